@@ -1,0 +1,30 @@
+/* The arithmetic libraries. Every difference between FLINT 2 with a separate Arb and FLINT 3, which
+   contains it, belongs here. */
+#ifndef BW_NUMBER_LIBRARIES_H
+#define BW_NUMBER_LIBRARIES_H
+
+/* GMP and MPFR declare parts of their interface only after these. */
+#include <stdint.h>
+#include <stdio.h>
+
+#include <gmp.h>
+#include <mpc.h>
+#include <mpfr.h>
+
+#include <flint/flint.h>
+#include <flint/fmpq.h>
+#include <flint/fmpz.h>
+
+/* Names one of Arb's headers: #include BW_ARB(arb_hypgeom.h) */
+/* clang-format off */
+#if __FLINT_RELEASE >= 30000
+#define BW_ARB(header) <flint/header>
+#else
+#define BW_ARB(header) <header>
+#endif
+/* clang-format on */
+
+#include BW_ARB(acb.h)
+#include BW_ARB(arb.h)
+
+#endif
