@@ -1,0 +1,15 @@
+/* Every routine that R calls, with its number of arguments, and every step of loading the library.
+   This file is included once for each use of the list. */
+BW_SETUP(bw_r_frame_setup)
+BW_SETUP(bw_r_host_setup)
+
+/* engine.c */
+BW_ENTRY(ffi_get_threads, 0)
+BW_ENTRY(ffi_set_threads, 1)
+BW_ENTRY(ffi_engine_info, 0)
+BW_ENTRY(ffi_engine_stop, 0)
+BW_ENTRY(ffi_fail_allocation, 1)
+
+/* apply.c */
+BW_ENTRY(ffi_apply, 2)
+BW_ENTRY(ffi_operator, 3)
