@@ -13,3 +13,6 @@ BW_ENTRY(ffi_fail_allocation, 1)
 /* apply.c */
 BW_ENTRY(ffi_apply, 2)
 BW_ENTRY(ffi_operator, 3)
+
+/* scoped.c */
+BW_SETUP(bw_r_scoped_setup)
