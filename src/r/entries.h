@@ -16,3 +16,6 @@ BW_ENTRY(ffi_operator, 3)
 
 /* scoped.c */
 BW_SETUP(bw_r_scoped_setup)
+
+/* blas.c */
+BW_SETUP(bw_r_blas_setup)

@@ -1,0 +1,3 @@
+typedef float real;
+#define LOOPS bw_loops_single
+#include "linalg/real.h"
