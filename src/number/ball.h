@@ -38,4 +38,7 @@ bool bw_arb_round(mpfr_ptr out, const arb_t value, mpfr_rnd_t rounding, int *ter
 /* arf_get_mpfr(), but an exponent beyond MPFR's range overflows or underflows, and never aborts. */
 int bw_arf_round(mpfr_ptr out, const arf_t value, mpfr_rnd_t rounding);
 
+/* Adds the largest magnitude in `radius` to the radius of `x`. */
+void bw_arb_widen(arb_t x, const arb_t radius);
+
 #endif

@@ -91,4 +91,7 @@ BW_CHECKED bw_status bw_compare(bw_type_id a_type, const void *a, bw_type_id b_t
    BW_WARN_DOUBLE_RANGE to `*warnings` if a nonzero finite value became 0 or infinite. */
 double bw_element_to_double(bw_type_id type, const void *cell, unsigned *warnings);
 
+/* Rounds an element of a real type, or a ball's midpoint, once; gives MPFR's ternary value. */
+int bw_element_round(mpfr_ptr out, bw_type_id type, const void *cell, mpfr_rnd_t rounding);
+
 #endif

@@ -24,4 +24,7 @@ typedef struct {
 
 mpq_srcptr bw_rational_view(bw_mpq_holder *holder, const fmpq *x);
 
+/* The exact value of an element of any real type, or an error if it has none. */
+BW_CHECKED bw_status bw_rational_set(bw_call *call, fmpq *cell, bw_type_id type, const void *from);
+
 #endif
