@@ -19,3 +19,6 @@ BW_SETUP(bw_r_scoped_setup)
 
 /* blas.c */
 BW_SETUP(bw_r_blas_setup)
+/* batch.c, mask.c */
+BW_SETUP(bw_r_batch_setup)
+BW_SETUP(bw_r_mask_setup)
