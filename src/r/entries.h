@@ -22,3 +22,6 @@ BW_SETUP(bw_r_blas_setup)
 /* batch.c, mask.c */
 BW_SETUP(bw_r_batch_setup)
 BW_SETUP(bw_r_mask_setup)
+
+/* subscript.c */
+BW_SETUP(bw_r_subscript_setup)
