@@ -53,6 +53,9 @@ bw_r_kind bw_r_kind_of(SEXP x);
 /* Stops with a type error that uses `name` when `x` is foreign. */
 void bw_r_array_open(bw_r_array *array, SEXP x, const char *name);
 
+/* The element type of an R vector's storage; BW_TYPE_COUNT when it has none. */
+bw_type_id bw_r_plain_type(SEXP x);
+
 /* The shape and labels of any R vector, from its attributes. */
 void bw_r_plain_shape(SEXP x, bw_layout *shape, SEXP *labels);
 

@@ -59,6 +59,9 @@ extern bw_context bw_r_context;
 /* Evaluates the user's code, with MPFR as the user left it. */
 SEXP bw_r_eval(SEXP expression, SEXP environment);
 
+/* `value`, or a call that gives it when it is code. */
+SEXP bw_r_quoted(SEXP value);
+
 /* Calls a function that the package's namespace can see, with `count` values, which are quoted and
    which the caller protects. */
 SEXP bw_r_invoke(const char *function, int count, ...);
@@ -66,6 +69,8 @@ SEXP bw_r_invoke(const char *function, int count, ...);
 /* Conditions */
 
 _Noreturn void bw_r_stop(bw_status status, const char *format, ...) BW_PRINTF(2, 3);
+
+_Noreturn void bw_r_stop_memory(void);
 
 /* Raises the report's error, or resumes a jump that the engine held. A failing position is given as
    coordinates in `shape`, which may be NULL for a vector. */

@@ -14,6 +14,9 @@ BW_ENTRY(ffi_fail_allocation, 1)
 BW_ENTRY(ffi_apply, 2)
 BW_ENTRY(ffi_operator, 3)
 
+/* wrapper.c */
+BW_ENTRY(ffi_any_ours, 2)
+
 /* scoped.c */
 BW_SETUP(bw_r_scoped_setup)
 

@@ -1,0 +1,24 @@
+#' @keywords internal
+#' @import methods
+#' @useDynLib batchwise, .registration = TRUE
+"_PACKAGE"
+
+.onLoad <- function(libname, pkgname) {
+  if (is.null(getOption("batchwise.progress"))) options(batchwise.progress = interactive())
+  set_num_threads(default_threads())
+}
+
+# The wrappers change nothing for other objects, so there is no conflict to report.
+.onAttach <- function(libname, pkgname) {
+  attached$package <- as.environment("package:batchwise")
+  assign(".conflicts.OK", TRUE, envir = attached$package)
+}
+
+.onDetach <- function(libpath) {
+  attached$package <- NULL
+}
+
+# The library itself stays loaded: batches that outlive the namespace still need their finalizers.
+.onUnload <- function(libpath) {
+  .Call(ffi_engine_stop)
+}

@@ -1,0 +1,69 @@
+#' Errors and limits
+#'
+#' Every error inherits from `batchwise_error`, and most have one more class,
+#' `batchwise_error_<kind>`.
+#'
+#' | Kind | When |
+#' |---|---|
+#' | `argument`, `type`, `shape`, `index` | Misuse |
+#' | `parse` | Bad text, JSON or saved bytes |
+#' | `domain` | No such value, such as an exact division by zero |
+#' | `undecided` | Balls that overlap were compared |
+#' | `inexact` | A conversion or an exact fold would lose something |
+#' | `trap` | A condition that the context traps |
+#' | `limit` | See below |
+#' | `capacity`, `scope`, `invalidated`, `ownership` | See [arena()] |
+#' | `compile` | A closure had to compile, and was declined |
+#' | `internal` | A fault in batchwise |
+#'
+#' An error that belongs to one element also has the class `batchwise_error_element`, and its
+#' `$index` holds the coordinates of the lowest failing position. An error from your own function
+#' keeps its classes and fields. Warnings have the class `batchwise_warning`.
+#'
+#' @section Limits:
+#' These are refused before the work starts: one number of more than 2^28 bits
+#' (`options(batchwise.max_bits)` changes that), an array of more than 32 axes or 2^52 elements, a
+#' block larger than the machine's memory, and anything beyond the [conversion_limits()] given.
+#'
+#' One failure cannot be caught. GMP ends the process if the machine runs out of memory in the
+#' middle of an operation on big numbers.
+#'
+#' @examples
+#' e <- tryCatch(1 / big_integer(c(4, 0)), batchwise_error_domain = identity)
+#' e$index
+#' @name batchwise-errors
+NULL
+
+abort <- function(kind, message, index = NULL) {
+  classes <- c(paste0("batchwise_error_", kind), "batchwise_error")
+  condition <- errorCondition(message, class = classes)
+  stop(if (is.null(index)) condition else element_error(condition, index))
+}
+
+# The same error as one element's. An error from a nested map gains the outer coordinates; any other
+# position that it had was within the element, and stays in the message.
+element_error <- function(condition, index, nested = FALSE) {
+  if (nested && inherits(condition, "batchwise_error_element")) {
+    index <- c(index, condition$index)
+    message <- sub("^In element (\\d+|\\[[^]]*\\]): ", "", condition$message)
+  } else {
+    message <- sub("^In element 1: ", "", condition$message)
+  }
+  place <- toString(format(index, scientific = FALSE, trim = TRUE))
+  if (length(index) > 1L) place <- paste0("[", place, "]")
+  condition$message <- paste0("In element ", place, ": ", message)
+  condition$index <- index
+  ours <- c("batchwise_error_element", "batchwise_error", "error", "condition")
+  class(condition) <- c(setdiff(class(condition), ours), ours)
+  condition
+}
+
+warn <- function(message) {
+  warning(warningCondition(message, class = "batchwise_warning"))
+}
+
+check_dots_empty <- function(...) {
+  if (...length() > 0L) {
+    abort("argument", "`...` must be empty. Name each option, as in `axis = 2`.")
+  }
+}

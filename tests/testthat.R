@@ -1,0 +1,4 @@
+library(testthat)
+library(batchwise)
+
+test_check("batchwise")

@@ -1,0 +1,32 @@
+expect_text <- function(x, text) expect_identical(unname(as.character(x)), text)
+
+expect_plain <- function(x, plain) expect_identical(as_plain(x), plain)
+
+# Gives the condition, for a look at its message or index.
+expect_refusal <- function(code, kind, pattern = NULL) {
+  invisible(expect_error(code, pattern, class = paste0("batchwise_error_", kind)))
+}
+
+with_threads <- function(n, code) {
+  before <- set_num_threads(n)
+  on.exit(set_num_threads(before))
+  code
+}
+
+live_bytes <- function() {
+  gc()
+  gc()
+  engine_info()$live_bytes
+}
+
+# Runs code in a new R process with batchwise attached, and gives the last line that it printed.
+in_new_r <- function(code, seconds = 60) {
+  script <- tempfile(fileext = ".R")
+  on.exit(unlink(script))
+  writeLines(c("library(batchwise)", deparse(substitute(code), control = "digits17")), script)
+  libraries <- paste0("R_LIBS=", shQuote(paste(.libPaths(), collapse = ":")))
+  printed <- system2(file.path(R.home("bin"), "Rscript"), script,
+    stdout = TRUE, env = c(libraries, "R_TESTS="), timeout = seconds
+  )
+  utils::tail(c("", printed), 1)
+}
