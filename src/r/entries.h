@@ -28,3 +28,6 @@ BW_SETUP(bw_r_mask_setup)
 
 /* subscript.c */
 BW_SETUP(bw_r_subscript_setup)
+
+/* rmath.c */
+BW_SETUP(bw_r_rmath_setup)
