@@ -41,12 +41,3 @@ local({
     setMethod("!", class, not)
   }
 })
-
-# What text, or another package's number, means beside the batch `other`.
-read_operand <- function(x, other) {
-  type <- element_type(other)
-  if (!grepl("big|ball", type)) {
-    return(x)
-  }
-  batch(x, if (type == "big_integer") "big_rational" else type, precision = default_precision(other))
-}

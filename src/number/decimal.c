@@ -5,6 +5,15 @@
 
 #include "number/row.h"
 
+/* digits[0].digits[1]... * 10^exponent, without trailing zeros; zero is one digit. */
+typedef struct {
+  bool negative;
+  char *digits;
+  size_t count;
+  int64_t exponent;
+  char small[104];
+} bw_decimal;
+
 static void trim_zeros(bw_decimal *decimal) {
   while (decimal->count > 1 && decimal->digits[decimal->count - 1] == '0') decimal->count--;
 }
@@ -19,7 +28,7 @@ static void round_digits(bw_decimal *decimal, mpfr_srcptr x, size_t digits, mpfr
   trim_zeros(decimal);
 }
 
-void bw_decimal_clear(bw_decimal *decimal) {
+static void clear(bw_decimal *decimal) {
   if (decimal->digits != decimal->small) flint_free(decimal->digits);
 }
 
@@ -59,14 +68,16 @@ static void find_shortest(bw_decimal *decimal, mpfr_srcptr x) {
   round_digits(decimal, x, digits, MPFR_RNDN);
   const bool too_low = is_below(decimal, &low);
   if (too_low || is_below(&high, decimal)) {
-    bw_decimal_clear(decimal);
+    clear(decimal);
     round_digits(decimal, x, digits, too_low ? MPFR_RNDU : MPFR_RNDD);
   }
-  bw_decimal_clear(&low);
-  bw_decimal_clear(&high);
+  clear(&low);
+  clear(&high);
 }
 
-void bw_decimal_init(bw_decimal *decimal, mpfr_srcptr x, size_t digits) {
+/* Rounds a finite `x` to `digits` significant digits; with 0, to the fewest that read back as `x`
+   at its precision. */
+static void find_digits(bw_decimal *decimal, mpfr_srcptr x, size_t digits) {
   decimal->negative = mpfr_signbit(x);
   if (mpfr_zero_p(x)) {
     decimal->digits = strcpy(decimal->small, "0");
@@ -84,6 +95,14 @@ void bw_decimal_init(bw_decimal *decimal, mpfr_srcptr x, size_t digits) {
     round_digits(decimal, magnitude, digits, MPFR_RNDN);
   else
     find_shortest(decimal, magnitude);
+}
+
+void bw_decimal_measure(mpfr_srcptr x, size_t digits, int64_t *count, int64_t *exponent) {
+  bw_decimal decimal;
+  find_digits(&decimal, x, digits);
+  *count = (int64_t)decimal.count;
+  *exponent = decimal.exponent;
+  clear(&decimal);
 }
 
 size_t bw_decimal_guaranteed(int64_t precision) {
@@ -110,15 +129,21 @@ static void print_pointed(bw_bytes *out, const bw_decimal *decimal, int64_t befo
   print_digits(out, decimal, before, before + decimals);
 }
 
-void bw_decimal_print_fixed(bw_bytes *out, const bw_decimal *decimal, int64_t decimals) {
-  print_pointed(out, decimal, decimal->exponent + 1, decimals);
-}
-
-void bw_decimal_print_scientific(bw_bytes *out, const bw_decimal *decimal, int64_t decimals) {
+static void print_scientific(bw_bytes *out, const bw_decimal *decimal) {
   char exponent[32];
-  print_pointed(out, decimal, 1, decimals);
+  print_pointed(out, decimal, 1, 0);
   snprintf(exponent, sizeof exponent, "e%+03" PRId64, decimal->exponent);
   bw_bytes_append_text(out, exponent);
+}
+
+void bw_bytes_append_mpfr(bw_bytes *out, const char *format, int decimals, mpfr_srcptr x) {
+  char *text = NULL;
+  if (mpfr_asprintf(&text, format, decimals, x) < 0) {
+    out->failed = true;
+    return;
+  }
+  bw_bytes_append_text(out, text);
+  mpfr_free_str(text);
 }
 
 void bw_decimal_print(bw_bytes *out, mpfr_srcptr x, const bw_print_options *options) {
@@ -126,18 +151,24 @@ void bw_decimal_print(bw_bytes *out, mpfr_srcptr x, const bw_print_options *opti
     bw_bytes_append_text(out, mpfr_nan_p(x) ? "NaN" : mpfr_signbit(x) ? "-Inf" : "Inf");
     return;
   }
+  if (options->base == 16) {
+    bw_bytes_append_mpfr(out, "%.*Ra", -1, x);
+    return;
+  }
   const size_t usual = options->exact ? 0 : bw_decimal_guaranteed(mpfr_get_prec(x));
   bw_decimal decimal;
-  bw_decimal_init(&decimal, x, options->digits ? (size_t)options->digits : usual);
+  find_digits(&decimal, x, options->digits ? (size_t)options->digits : usual);
   if (mpfr_zero_p(x) && !options->exact) decimal.negative = false;
   const int64_t count = (int64_t)decimal.count, exponent = decimal.exponent;
   const int64_t decimals = FLINT_MAX(count - exponent - 1, 0);
   const int64_t fixed = FLINT_MAX(exponent, 0) + 1 + (decimals ? decimals + 1 : 0);
-  if (fixed <= count + (count > 1) + (FLINT_ABS(exponent) < 100 ? 4 : 5))
-    bw_decimal_print_fixed(out, &decimal, 0);
+  if (fixed > count + (count > 1) + (FLINT_ABS(exponent) < 100 ? 4 : 5) + options->penalty)
+    print_scientific(out, &decimal);
+  else if (count <= exponent && !options->exact) /* true digits, not zeros, up to the point */
+    bw_bytes_append_mpfr(out, "%.*RNf", options->decimals, x);
   else
-    bw_decimal_print_scientific(out, &decimal, 0);
-  bw_decimal_clear(&decimal);
+    print_pointed(out, &decimal, exponent + 1, options->decimals);
+  clear(&decimal);
 }
 
 /* The general case of the next function, for 1e15 and more, or less than 1e-8. */
@@ -167,11 +198,13 @@ void bw_decimal_note_double(double x, unsigned *warnings) {
     *warnings |= BW_WARN_BINARY_DOUBLE;
 }
 
-bw_status bw_decimal_convert(bw_call *call, bw_type_id type, void *cell, double x) {
-  if (!isfinite(x) || (fabs(x) < 1e15 && x == trunc(x)))
-    return bw_convert(call, type, 1, cell, bw_operand_of(BW_DOUBLE, &x));
+bw_status bw_decimal_set(bw_call *call, bw_type_id type, void *cell, bw_type_id from_type,
+                         const void *from) {
+  const bw_type *row = bw_types[from_type];
+  if (row->is_na(from) || row->is_nan(from))
+    return bw_convert(call, type, 1, cell, bw_operand_of(from_type, from));
   bw_bytes text = {0};
-  bw_status status = bw_double_row.print(call, &text, &x, &(bw_print_options){.exact = true});
+  bw_status status = row->print(call, &text, from, &(bw_print_options){.exact = true});
   if (status == BW_OK)
     status =
         bw_types[type]->parse(call, cell, text.data, text.length, &(bw_text_options){'.', "", 10});

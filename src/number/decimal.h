@@ -4,26 +4,15 @@
 
 #include "number/float.h"
 
-/* digits[0].digits[1]... * 10^exponent, without trailing zeros; zero is one digit. */
-typedef struct {
-  bool negative;
-  char *digits;
-  size_t count;
-  int64_t exponent;
-  char small[104];
-} bw_decimal;
-
-/* Rounds a finite `x` to `digits` significant digits; with 0, to the fewest that read back as `x`
-   at its precision. */
-void bw_decimal_init(bw_decimal *decimal, mpfr_srcptr x, size_t digits);
-void bw_decimal_clear(bw_decimal *decimal);
+/* The digits that a finite `x` has once it is rounded to `digits` and trailing zeros are dropped,
+   and the power of ten of the first. */
+void bw_decimal_measure(mpfr_srcptr x, size_t digits, int64_t *count, int64_t *exponent);
 
 /* How many decimal digits survive a trip through this many bits; at least one. */
 size_t bw_decimal_guaranteed(int64_t precision);
 
-/* These append with `decimals` digits after the point, padding with zeros and dropping none. */
-void bw_decimal_print_fixed(bw_bytes *out, const bw_decimal *decimal, int64_t decimals);
-void bw_decimal_print_scientific(bw_bytes *out, const bw_decimal *decimal, int64_t decimals);
+/* Appends `x` by a format of mpfr_printf() that takes a number of decimals first. */
+void bw_bytes_append_mpfr(bw_bytes *out, const char *format, int decimals, mpfr_srcptr x);
 
 /* Appends any float in fixed or scientific notation, whichever is shorter, as R does. */
 void bw_decimal_print(bw_bytes *out, mpfr_srcptr x, const bw_print_options *options);
@@ -32,7 +21,13 @@ void bw_decimal_print(bw_bytes *out, mpfr_srcptr x, const bw_print_options *opti
    that it does not equal, or BW_SAW_COMPUTED_DOUBLE if it does not look typed. */
 void bw_decimal_note_double(double x, unsigned *warnings);
 
-/* Stores the shortest decimal that gives the double `x`, as any type. */
-BW_CHECKED bw_status bw_decimal_convert(bw_call *call, bw_type_id type, void *cell, double x);
+/* Stores, as `type`, the shortest decimal that gives a single, double or complex element. */
+BW_CHECKED bw_status bw_decimal_set(bw_call *call, bw_type_id type, void *cell,
+                                    bw_type_id from_type, const void *from);
+
+BW_CHECKED static inline bw_status bw_decimal_convert(bw_call *call, bw_type_id type, void *cell,
+                                                      double x) {
+  return bw_decimal_set(call, type, cell, BW_DOUBLE, &x);
+}
 
 #endif

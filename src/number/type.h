@@ -67,9 +67,11 @@ typedef struct {
 } bw_text_options;
 
 typedef struct {
-  int digits; /* significant digits; 0 for the type's own choice */
-  int base;   /* for integers */
-  bool exact; /* text that reads back as the same value: as.character() rather than format() */
+  int digits;   /* significant digits; 0 for the type's own choice */
+  int base;     /* for exact types; 16 gives a float in hexadecimal */
+  bool exact;   /* text that reads back as the same value: as.character() rather than format() */
+  int penalty;  /* against scientific notation, as R's `scipen` */
+  int decimals; /* the fewest in fixed notation, as R's `nsmall` */
 } bw_print_options;
 
 typedef struct {

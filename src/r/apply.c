@@ -40,11 +40,12 @@ SEXP bw_r_common_labels(const bw_r_array *operands, int count, const bw_layout *
 }
 
 /* Text and other packages' numbers are read by the type of a batch beside them. */
-static SEXP readable(const SEXP *arguments, int count, int i) {
+static SEXP readable(const bw_kernel *kernel, const SEXP *arguments, int count, int i) {
   if (bw_r_kind_of(arguments[i]) != BW_R_FOREIGN) return arguments[i];
   for (int other = 0; other < count; other++)
     if (bw_r_kind_of(arguments[other]) == BW_R_BATCH)
-      return bw_r_keep(bw_r_invoke("read_operand", 2, arguments[i], arguments[other]));
+      return bw_r_keep(bw_r_invoke("read_operand", 3, arguments[i], arguments[other],
+                                   bw_r_keep(Rf_mkString(kernel->name))));
   return arguments[i];
 }
 
@@ -56,8 +57,8 @@ SEXP bw_r_apply(const bw_kernel *kernel, const SEXP *arguments, int count, bw_al
   bw_r_home home = {0};
   unsigned scalars = 0;
   for (int i = 0; i < kernel->arity; i++)
-    objects[i] =
-        i < count ? readable(arguments, count, i) : bw_r_keep(bw_r_default(&kernel->parameters[i]));
+    objects[i] = i < count ? readable(kernel, arguments, count, i)
+                           : bw_r_keep(bw_r_default(&kernel->parameters[i]));
   for (int i = 0; i < kernel->arity; i++) {
     bw_r_array_open(&operands[i], objects[i], kernel->parameters[i].name);
     bw_r_home_join(&home, &operands[i]);

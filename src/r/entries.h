@@ -31,3 +31,24 @@ BW_SETUP(bw_r_subscript_setup)
 
 /* rmath.c */
 BW_SETUP(bw_r_rmath_setup)
+/* construct.c, collect.c */
+BW_ENTRY(ffi_construct, 9)
+BW_ENTRY(ffi_read_operand, 3)
+BW_ENTRY(ffi_import_floats, 2)
+BW_ENTRY(ffi_collect, 3)
+
+/* element.c */
+BW_ENTRY(ffi_element_type, 1)
+BW_ENTRY(ffi_as_plain, 2)
+BW_ENTRY(ffi_precision_bits, 1)
+BW_ENTRY(ffi_default_precision, 1)
+
+/* text.c */
+BW_ENTRY(ffi_limits_check, 1)
+BW_ENTRY(ffi_as_character, 3)
+BW_ENTRY(ffi_format, 6)
+
+/* context.c */
+BW_ENTRY(ffi_context_check, 1)
+BW_ENTRY(ffi_context_push, 1)
+BW_ENTRY(ffi_context_pop, 1)

@@ -1,0 +1,85 @@
+#include "r/context.h"
+
+#include <string.h>
+
+#include "number/ball.h"
+
+/* In the order of bw_rounding, and of the trap bits. */
+static const char *const roundings[] = {"nearest_even",    "toward_zero",    "toward_positive",
+                                        "toward_negative", "away_from_zero", NULL};
+static const char *const traps[] = {"invalid",   "divide_by_zero", "overflow",
+                                    "underflow", "inexact",        NULL};
+
+int64_t bw_r_precision(SEXP x) {
+  if (Rf_isNull(x)) return 0;
+  const double asked = TYPEOF(x) == REALSXP && XLENGTH(x) == 1 ? REAL_ELT(x, 0) : 0;
+  const int64_t bits = asked > 0x1p52 ? INT64_MAX : bw_r_whole(x, "precision", 1, (int64_t)1 << 52);
+  bw_call *call = bw_r_call();
+  bw_r_check(bw_check_precision(call, bits), call->report, NULL);
+  return bits;
+}
+
+static int64_t read_exponent(SEXP x, const char *name) {
+  const int64_t widest = bw_context_default().emax;
+  const int64_t exponent = bw_r_whole(x, name, -widest - 1, widest + 1);
+  return FLINT_MAX(FLINT_MIN(exponent, widest), -widest);
+}
+
+static unsigned read_traps(SEXP x) {
+  if (TYPEOF(x) != STRSXP)
+    bw_r_stop(BW_ARGUMENT, "`traps` must be names such as \"inexact\", or character() for none.");
+  unsigned set = 0;
+  for (R_xlen_t i = 0; i < XLENGTH(x); i++)
+    set |= 1U << bw_r_choice(bw_r_keep(Rf_ScalarString(STRING_ELT(x, i))), "traps", traps);
+  return set;
+}
+
+void bw_r_context_merge(bw_context *context, SEXP object) {
+  if (Rf_isNull(object)) return;
+  if (TYPEOF(object) != VECSXP || !Rf_inherits(object, "batchwise_context"))
+    bw_r_stop(BW_ARGUMENT, "`context` must be made by math_context(), or be NULL.");
+  bw_context merged = *context;
+  SEXP field = bw_r_field(object, "precision");
+  if (!Rf_isNull(field)) merged.precision = bw_r_precision(field);
+  field = bw_r_field(object, "rounding");
+  if (!Rf_isNull(field)) merged.rounding = (bw_rounding)bw_r_choice(field, "rounding", roundings);
+  field = bw_r_field(object, "emin");
+  if (!Rf_isNull(field)) merged.emin = read_exponent(field, "emin");
+  field = bw_r_field(object, "emax");
+  if (!Rf_isNull(field)) merged.emax = read_exponent(field, "emax");
+  field = bw_r_field(object, "traps");
+  if (!Rf_isNull(field)) merged.traps = read_traps(field);
+  if (merged.emin > merged.emax)
+    bw_r_stop(BW_ARGUMENT, "`emin` (%.0f) must not be above `emax` (%.0f).", (double)merged.emin,
+              (double)merged.emax);
+  *context = merged;
+}
+
+static void restore(void *saved) { memcpy(&bw_r_context, saved, sizeof bw_r_context); }
+
+void bw_r_context_enter(SEXP object) {
+  if (Rf_isNull(object)) return;
+  bw_context *saved = bw_r_scratch(1, sizeof *saved);
+  *saved = bw_r_context;
+  bw_r_defer(restore, saved);
+  bw_r_context_merge(&bw_r_context, object);
+}
+
+SEXP ffi_context_check(SEXP object) {
+  bw_context context = bw_context_default();
+  bw_r_context_merge(&context, object);
+  return object;
+}
+
+/* with_context() evaluates its code in R, to keep its visibility, between these two calls. */
+SEXP ffi_context_push(SEXP object) {
+  SEXP saved = bw_r_keep(Rf_allocVector(RAWSXP, sizeof bw_r_context));
+  memcpy(RAW(saved), &bw_r_context, sizeof bw_r_context);
+  bw_r_context_merge(&bw_r_context, object);
+  return saved;
+}
+
+SEXP ffi_context_pop(SEXP saved) {
+  if (TYPEOF(saved) == RAWSXP && XLENGTH(saved) == sizeof bw_r_context) restore(RAW(saved));
+  return R_NilValue;
+}
