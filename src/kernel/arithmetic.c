@@ -2,10 +2,10 @@
 #include "kernel/machine.h"
 #include "kernel/part.h"
 
-#define FLOATING(name, operator)                                                                   \
-  BW_BINARY(name##_double, double, double, a operator b)                                           \
-  BW_BINARY(name##_single, float, float, a operator b)                                             \
-  BW_BINARY(name##_complex, bw_complex, bw_complex, bw_from_c(bw_to_c(a) operator bw_to_c(b)))
+#define FLOATING(name, symbol)                                                                     \
+  BW_BINARY(name##_double, double, double, a symbol b)                                             \
+  BW_BINARY(name##_single, float, float, a symbol b)                                               \
+  BW_BINARY(name##_complex, bw_complex, bw_complex, bw_from_c(bw_to_c(a) symbol bw_to_c(b)))
 
 FLOATING(add, +)
 FLOATING(subtract, -)

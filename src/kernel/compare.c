@@ -2,19 +2,19 @@
 #include "kernel/part.h"
 #include "number/decimal.h"
 
-#define ORDERED(name, operator)                                                                    \
-  BW_BINARY(name##_integer, int, int, BW_EITHER_NA(a, b) ? BW_NA_INT : a operator b)               \
-  BW_BINARY(name##_single, int, float, isunordered(a, b) ? BW_NA_INT : a operator b)               \
-  BW_BINARY(name##_double, int, double, isunordered(a, b) ? BW_NA_INT : a operator b)              \
-  static BW_STEP(name##_step) { return compare(binding, call, out, x, OUTCOMES(operator)); }       \
+#define ORDERED(name, relation)                                                                    \
+  BW_BINARY(name##_integer, int, int, BW_EITHER_NA(a, b) ? BW_NA_INT : a relation b)               \
+  BW_BINARY(name##_single, int, float, isunordered(a, b) ? BW_NA_INT : a relation b)               \
+  BW_BINARY(name##_double, int, double, isunordered(a, b) ? BW_NA_INT : a relation b)              \
+  static BW_STEP(name##_step) { return compare(binding, call, out, x, OUTCOMES(relation)); }       \
   static BW_LOOP(name##_big) {                                                                     \
-    return compare_big(binding, call, count, out, in, OUTCOMES(operator), name##_step);            \
+    return compare_big(binding, call, count, out, in, OUTCOMES(relation), name##_step);            \
   }
 
 /* The orders of two numbers for which a comparison holds. */
 enum { BELOW = 1, SAME = 2, ABOVE = 4 };
-#define OUTCOMES(operator)                                                                         \
-  ((-1 operator0 ? BELOW : 0) | (0 operator0 ? SAME : 0) | (1 operator0 ? ABOVE : 0))
+#define OUTCOMES(relation)                                                                         \
+  ((-1 relation 0 ? BELOW : 0) | (0 relation 0 ? SAME : 0) | (1 relation 0 ? ABOVE : 0))
 
 /* The orders that two real numbers might have. Balls that only touch rule one out. */
 static unsigned possible_orders(bw_part a, bw_part b) {

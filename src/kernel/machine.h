@@ -19,16 +19,6 @@ BW_INLINE double complex bw_make_c(double real, double imaginary) {
   return bw_to_c((bw_complex){real, imaginary});
 }
 
-/* A loop that calls a function of one double, as R's Math group does. */
-#define BW_LIBM_LOOP(name, function)                                                               \
-  static BW_LOOP(name) {                                                                           \
-    bool flag = false;                                                                             \
-    BW_TURNS(double, const double a = BW_AT(double, 0), isnan(a) ? a : function(a),                \
-             isnan(r) && !isnan(a))                                                                \
-    if (flag) call->report->warnings |= BW_WARN_NAN;                                               \
-    return BW_OK;                                                                                  \
-  }
-
 /* R's `%%` of two doubles, which may add BW_WARN_MODULUS. */
 double bw_double_modulo(double x, double y, unsigned *warnings);
 
