@@ -24,6 +24,14 @@
 #endif
 /* clang-format on */
 
+#if __FLINT_RELEASE >= 30200
+#define BW_RANDOM_INIT flint_rand_init
+#define BW_RANDOM_CLEAR flint_rand_clear
+#else
+#define BW_RANDOM_INIT flint_randinit
+#define BW_RANDOM_CLEAR flint_randclear
+#endif
+
 #include BW_ARB(acb.h)
 #include BW_ARB(arb.h)
 
