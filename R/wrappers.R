@@ -25,6 +25,8 @@ wrappers <- c(
   # Vectors and arrays
 
   # Reductions
+  var = "stats", sd = "stats", rowSums = "base", colSums = "base", rowMeans = "base",
+  colMeans = "base", which.min = "base", which.max = "base",
 
   # Matrices
 

@@ -2,6 +2,14 @@
 % Please edit documentation in R/wrappers.R
 \name{batchwise-wrappers}
 \alias{batchwise-wrappers}
+\alias{var}
+\alias{sd}
+\alias{rowSums}
+\alias{colSums}
+\alias{rowMeans}
+\alias{colMeans}
+\alias{which.min}
+\alias{which.max}
 \title{Base functions that also take batches}
 \description{
 R does not dispatch on these functions, so batchwise exports a wrapper for each. With a \code{Batch},

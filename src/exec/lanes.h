@@ -10,8 +10,8 @@
 
 /* `inputs` has one view for each input of the reduction, all of one shape; `axes` has a bit for
    each axis that is folded. `out` has the reduction's result type, and one position for each lane
-   or, for a scan, the inputs' shape. A failure's index is the lowest failing position of the
-   inputs. */
+   or, for a scan, the inputs' shape; a lone single may also go to a double. A failure's index is
+   the lowest failing position of the inputs. */
 BW_CHECKED bw_status bw_lanes_run(const bw_reduction *reduction, const bw_view *inputs,
                                   uint32_t axes, const bw_target *out, const bw_call *call);
 

@@ -17,7 +17,7 @@ typedef struct {
   /* Takes in the elements from `position` on in the lane. */
   bw_status (*fold)(const bw_reduction *reduction, bw_call *call, void *state, size_t position,
                     size_t count, const bw_operand *in);
-  /* Writes the result so far. More may be folded afterwards. */
+  /* Writes the result so far. Only a scan folds more afterwards. */
   bw_status (*finish)(const bw_reduction *reduction, bw_call *call, void *state, void *out);
 
   /* The rest may be NULL. */

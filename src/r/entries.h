@@ -52,3 +52,6 @@ BW_ENTRY(ffi_format, 6)
 BW_ENTRY(ffi_context_check, 1)
 BW_ENTRY(ffi_context_push, 1)
 BW_ENTRY(ffi_context_pop, 1)
+
+/* reduce.c */
+BW_ENTRY(ffi_reduce, 9)

@@ -1,0 +1,25 @@
+/* What reductions and folds share: the shape, the names and the home of a result. */
+#ifndef BW_R_REDUCE_H
+#define BW_R_REDUCE_H
+
+#include "exec/lanes.h"
+#include "r/array.h"
+
+/* An array's lanes, and the result that has an element for each of them, or for a scan the array's
+   own shape. */
+typedef struct {
+  uint32_t axes;
+  bw_layout input, shape; /* both dense */
+  SEXP labels;            /* of the result; kept by the frame */
+} bw_r_lanes;
+
+/* Without `keepdims`, a reduction drops the folded axes, and a scan gives a vector. */
+void bw_r_lanes_plan(bw_r_lanes *lanes, const bw_layout *input, SEXP labels, uint32_t axes,
+                     bool is_scan, bool keepdims);
+
+/* Allocates the result, with a target that suits bw_lanes_run(). A scoped array's full reduction is
+   a plain value. */
+void bw_r_lanes_result(bw_r_result *result, const bw_r_lanes *lanes, const bw_r_home *home,
+                       bw_type_id type, bool is_scan);
+
+#endif
