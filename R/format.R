@@ -129,7 +129,8 @@ print_corner <- function(x, shown, digits, ...) {
     text <- dress_text(set_marks(text, "", getOption("OutDec")), x, shown)
     print(text, quote = FALSE, right = TRUE, max = limit)
   } else {
-    corner <- do.call(`[`, c(list(x), lapply(shown, seq_len), drop = FALSE))
+    select <- if (inherits(x, "ScopedArray")) arena_view else `[`
+    corner <- do.call(select, c(list(x), lapply(shown, seq_len), drop = FALSE))
     print(as_plain(corner), digits = digits, max = limit, ...)
   }
 }

@@ -29,6 +29,7 @@ wrappers <- c(
   colMeans = "base", which.min = "base", which.max = "base",
 
   # Matrices
+  crossprod = "base", tcrossprod = "base",
 
   # Statistics
   NULL

@@ -10,6 +10,8 @@
 \alias{colMeans}
 \alias{which.min}
 \alias{which.max}
+\alias{crossprod}
+\alias{tcrossprod}
 \title{Base functions that also take batches}
 \description{
 R does not dispatch on these functions, so batchwise exports a wrapper for each. With a \code{Batch},

@@ -1,4 +1,5 @@
 #include "kernel/loop.h"
+#include "kernel/registry.h"
 
 /* Searched in this order, so the operators come first. */
 static const bw_family *const families[] = {
@@ -15,7 +16,7 @@ static const struct {
                {"divide", "/"}, {"minimum", "pmin"}, {"maximum", "pmax"}};
 
 size_t bw_kernel_count(void) {
-  size_t count = 0;
+  size_t count = bw_registry_count();
   for (size_t f = 0; f < BW_COUNT_OF(families); f++) count += families[f]->count;
   return count;
 }
@@ -25,7 +26,7 @@ const bw_kernel *bw_kernel_at(size_t i) {
     if (i < families[f]->count) return &families[f]->rows[i];
     i -= families[f]->count;
   }
-  return NULL;
+  return bw_registry_at(i);
 }
 
 static const bw_kernel *find_above(const char *name, int arity) {
@@ -35,7 +36,8 @@ static const bw_kernel *find_above(const char *name, int arity) {
       if (row->name[0] == name[0] && row->arity > arity && strcmp(row->name, name) == 0) return row;
     }
   }
-  return NULL;
+  const bw_kernel *added = bw_registry_find(name);
+  return added && added->arity > arity ? added : NULL;
 }
 
 const bw_kernel *bw_kernel_find(const char *name, const bw_kernel *after) {

@@ -9,7 +9,7 @@ enum { BW_TINY = 4, BW_MAX_UNROLLED = 16 };
 
 typedef struct {
   double (*dot)(size_t count, const void *x, ptrdiff_t x_step, const void *y, ptrdiff_t y_step);
-  /* Operands: alpha, x, beta, y. A beta of 0 ignores y. */
+  /* Operands: alpha, x, beta, y, with one double for each coefficient. A beta of 0 ignores y. */
   bw_loop *axpby;
   bool (*has_zero)(const bw_matrix *x);
   bool (*is_finite)(const bw_matrix *x);

@@ -47,7 +47,8 @@ BW_VECTORISED static bw_status axpby(const bw_binding *binding, bw_call *call, s
                                      void *out, const bw_operand *in) {
   (void)binding;
   (void)call;
-  const real alpha = *(const real *)in[0].data, beta = *(const real *)in[2].data;
+  const double *given_alpha = in[0].data, *given_beta = in[2].data;
+  const real alpha = (real)given_alpha[0], beta = (real)given_beta[0];
   const ptrdiff_t x_step = in[1].step / (ptrdiff_t)sizeof(real);
   const ptrdiff_t y_step = in[3].step / (ptrdiff_t)sizeof(real);
   if (x_step == 1 && y_step == 1)

@@ -62,6 +62,10 @@ SEXP bw_r_eval(SEXP expression, SEXP environment);
 /* `value`, or a call that gives it when it is code. */
 SEXP bw_r_quoted(SEXP value);
 
+/* The same as the last act of an entry that only brackets the code, whose calls then show progress
+   as they would without it. */
+SEXP bw_r_eval_block(SEXP expression, SEXP environment);
+
 /* Calls a function that the package's namespace can see, with `count` values, which are quoted and
    which the caller protects. */
 SEXP bw_r_invoke(const char *function, int count, ...);

@@ -4,11 +4,14 @@
 #include <float.h>
 
 #include "exec/fill.h"
-#include "r/array.h"
+#include "r/scoped.h"
 
 SEXP ffi_element_type(SEXP x) {
   bw_r_array array;
-  bw_r_array_open(&array, x, "x");
+  if (bw_r_kind_of(x) == BW_R_SCOPED)
+    bw_r_scoped_describe(&array, x);
+  else
+    bw_r_array_open(&array, x, "x");
   return Rf_mkString(bw_types[array.view.type]->name);
 }
 

@@ -20,6 +20,40 @@ BW_ENTRY(ffi_any_ours, 2)
 /* scoped.c */
 BW_SETUP(bw_r_scoped_setup)
 
+/* arena.c */
+BW_ENTRY(ffi_arena_new, 2)
+BW_ENTRY(ffi_arena_reset, 1)
+BW_ENTRY(ffi_arena_close, 1)
+BW_ENTRY(ffi_arena_state, 1)
+BW_ENTRY(ffi_arena_sizes, 1)
+BW_ENTRY(ffi_arena_age, 2)
+BW_ENTRY(ffi_arena_scope, 3)
+BW_ENTRY(ffi_arena_alloc, 4)
+BW_ENTRY(ffi_arena_copy, 4)
+BW_ENTRY(ffi_arena_clone, 1)
+BW_ENTRY(ffi_arena_similar, 3)
+BW_ENTRY(ffi_scoped_set_static, 2)
+BW_ENTRY(ffi_scoped_problem, 1)
+
+/* scoped_index.c */
+BW_ENTRY(ffi_scoped_extract, 4)
+BW_ENTRY(ffi_scoped_assign, 4)
+BW_ENTRY(ffi_scoped_view, 3)
+BW_ENTRY(ffi_scoped_length, 1)
+BW_ENTRY(ffi_scoped_dim, 1)
+BW_ENTRY(ffi_scoped_labels, 1)
+
+/* update.c */
+BW_ENTRY(ffi_copy_into, 2)
+BW_ENTRY(ffi_axpby, 4)
+
+/* product.c */
+BW_ENTRY(ffi_product, 4)
+BW_ENTRY(ffi_matmul_into, 7)
+
+/* linking.c */
+BW_SETUP(bw_r_linking_setup)
+
 /* blas.c */
 BW_SETUP(bw_r_blas_setup)
 /* batch.c, mask.c */

@@ -123,6 +123,16 @@ SEXP bw_r_eval(SEXP expression, SEXP environment) {
   return value;
 }
 
+static void restore_depth(void *saved) { depth = *(const int *)saved; }
+
+SEXP bw_r_eval_block(SEXP expression, SEXP environment) {
+  int *saved = bw_r_scratch(1, sizeof *saved);
+  *saved = depth;
+  bw_r_defer(restore_depth, saved);
+  depth--;
+  return bw_r_eval(expression, environment);
+}
+
 SEXP bw_r_quoted(SEXP value) {
   const int type = TYPEOF(value);
   return type == SYMSXP || type == LANGSXP ? Rf_lang2(R_QuoteSymbol, value) : value;

@@ -19,6 +19,7 @@ typedef struct {
   int rank;
   bool is_array, is_static;
   size_t count;
+  bw_small_kernels kernels; /* of a dense static matrix */
   struct shape_axis {
     size_t extent;
     ptrdiff_t stride;
@@ -87,6 +88,8 @@ static SEXP new_shape(const bw_layout *layout, bool is_static) {
   made->is_array = layout->is_array;
   made->is_static = is_static;
   made->count = layout->count;
+  if (is_static && layout->rank == 2 && bw_layout_is_dense(layout))
+    made->kernels = bw_small_kernels_static(layout->dim[0], layout->dim[1]);
   for (int axis = 0; axis < layout->rank; axis++)
     made->axes[axis] = (struct shape_axis){layout->dim[axis], layout->stride[axis]};
   return bytes;
@@ -153,17 +156,13 @@ static SEXP new_array(SEXP arena, const place *where, const bw_layout *layout, b
 
 /* Arenas */
 
-static SEXP arena_handle(SEXP x, const char *name) {
-  SEXP handle = handle_of(x, arena_tag);
-  if (handle) return handle;
-  if (!handle_of(x, array_tag))
-    bw_r_stop(BW_TYPE, "`%s` must be an arena. Make one with `arena()`.", name);
-  return VECTOR_ELT(parts_of(x), ARENA);
-}
-
 static bw_arena *arena_in(SEXP handle) { return R_ExternalPtrAddr(handle); }
 
-bw_arena *bw_r_arena_of(SEXP x, const char *name) { return arena_in(arena_handle(x, name)); }
+bw_arena *bw_r_arena_of(SEXP x, const char *name) {
+  SEXP handle = handle_of(x, arena_tag);
+  if (!handle) bw_r_stop(BW_TYPE, "`%s` must be an arena. Make one with `arena()`.", name);
+  return arena_in(handle);
+}
 
 static void finalize_arena(SEXP handle) {
   bw_arena *arena = arena_in(handle);
@@ -234,13 +233,22 @@ static void open_array(bw_r_array *array) {
   array->view.data = place_in(parts)->cells;
 }
 
-void bw_r_scoped_open_target(bw_r_array *array, bw_target *target, SEXP x, const char *name) {
-  if (bw_r_kind_of(x) != BW_R_SCOPED)
-    bw_r_stop(BW_TYPE,
-              "`%s` is written in place, so it must be a scoped array. Make one with "
-              "`arena_copy()`.",
-              name);
+const bw_small_kernels *bw_r_scoped_kernels(SEXP x) {
+  return &shape_in(VECTOR_ELT(parts_of(x), SHAPE))->kernels;
+}
+
+void bw_r_scoped_expect(SEXP x, const char *name) {
+  if (!handle_of(x, array_tag))
+    bw_r_stop(BW_TYPE, "`%s` must be a scoped array. Make one with `arena_copy()`.", name);
+}
+
+void bw_r_scoped_open(bw_r_array *array, SEXP x, const char *name) {
+  bw_r_scoped_expect(x, name);
   bw_r_array_open(array, x, name);
+}
+
+void bw_r_scoped_open_target(bw_r_array *array, bw_target *target, SEXP x, const char *name) {
+  bw_r_scoped_open(array, x, name);
   bw_target_of_cells(target, array->view.type, place_in(parts_of(x))->cells, &array->view.layout);
 }
 
@@ -269,7 +277,8 @@ static void settle(void *data) {
 
 /* `home->scoped` may also be an Arena. */
 static void allocate_array(bw_r_result *result, const bw_r_home *home, bw_type_id type) {
-  SEXP handle = arena_handle(home->scoped, "a");
+  SEXP handle = handle_of(home->scoped, arena_tag);
+  if (!handle) handle = VECTOR_ELT(parts_of(home->scoped), ARENA);
   pending *own = bw_r_scratch(1, sizeof(pending));
   result->object = bw_r_keep(R_MakeExternalPtr(own, R_NilValue, handle));
   own->arena = arena_in(handle);

@@ -5,9 +5,10 @@
 #define BW_R_SCOPED_H
 
 #include "array/arena.h"
+#include "linalg/product.h"
 #include "r/array.h"
 
-/* The arena behind an Arena or a ScopedArray: NULL if it was saved and restored. Stops with a type
+/* The arena behind an Arena: NULL if it was saved and restored. Stops with a type
    error that uses `name` for anything else. The pointer is good until R code next runs, unless the
    arena is pinned. */
 bw_arena *bw_r_arena_of(SEXP x, const char *name);
@@ -26,8 +27,13 @@ void bw_r_scoped_describe(bw_r_array *array, SEXP x);
 /* Whether the elements of a scoped array can be used now. Pins nothing. */
 BW_CHECKED bw_status bw_r_scoped_check(SEXP x, bw_report *report);
 
-/* Opens an array that is to be written in place. Stops with a type error that uses `name` unless
-   it is scoped. */
+/* The kernels that a static array's shape has chosen. */
+const bw_small_kernels *bw_r_scoped_kernels(SEXP x);
+
+/* Each of these stops with a type error that uses `name` unless `x` is scoped. The last opens an
+   array that is to be written in place. */
+void bw_r_scoped_expect(SEXP x, const char *name);
+void bw_r_scoped_open(bw_r_array *array, SEXP x, const char *name);
 void bw_r_scoped_open_target(bw_r_array *array, bw_target *target, SEXP x, const char *name);
 
 /* Another array with the storage and lifetime of `array->object`, and the layout, labels and
