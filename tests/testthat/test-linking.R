@@ -1,5 +1,3 @@
-skip_on_cran()
-
 # Builds the example package against the installed header.
 library_path <- tempfile("library")
 dir.create(library_path)
