@@ -89,3 +89,6 @@ BW_ENTRY(ffi_context_pop, 1)
 
 /* reduce.c */
 BW_ENTRY(ffi_reduce, 9)
+/* json.c */
+BW_ENTRY(ffi_to_json, 3)
+BW_ENTRY(ffi_from_json, 2)
