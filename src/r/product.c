@@ -8,7 +8,7 @@
 /* An operand as the matrix that is multiplied: its view has rank 2, and is already transposed. */
 typedef struct {
   bw_r_array array;
-  bool is_vector;
+  bool is_vector, is_transposed;
   int label_axes[2]; /* the operand's own axis that labels each side, or -1 */
   const bw_small_kernels *kernels;
 } factor;
@@ -37,6 +37,7 @@ static void open_factor(factor *x, SEXP object, const char *name, bool transpose
   bw_view *view = &x->array.view;
   if (view->type == BW_RAW)
     bw_r_stop(BW_TYPE, "`%s` holds raw bytes, which cannot be multiplied.", name);
+  x->is_transposed = transposed;
   x->is_vector = view->layout.rank != 2;
   x->kernels = x->array.is_static && !x->is_vector ? bw_r_scoped_kernels(object) : NULL;
   x->label_axes[0] = view->layout.is_array && view->layout.rank <= 2 ? 0 : -1;
@@ -55,9 +56,10 @@ static void open_factor(factor *x, SEXP object, const char *name, bool transpose
 
 static size_t extent(const factor *x, int axis) { return x->array.view.layout.dim[axis]; }
 
-/* Turns vectors as R does. Two of them give their inner product unless `prefer_outer`. */
-static void conform(factor *a, factor *b, bool prefer_outer) {
-  if (!(prefer_outer && a->is_vector && b->is_vector)) {
+/* Turns vectors as R does. Two of them give their inner product, unless only the second was
+   transposed. */
+static void conform(factor *a, factor *b) {
+  if (!(a->is_vector && b->is_vector && b->is_transposed && !a->is_transposed)) {
     if (a->is_vector && extent(a, 0) != 1) transpose(a);
     if (b->is_vector && extent(b, 1) != 1) transpose(b);
   }
@@ -65,7 +67,7 @@ static void conform(factor *a, factor *b, bool prefer_outer) {
   if (left == right) return;
   if (b->is_vector && left == 1)
     transpose(b);
-  else if (a->is_vector && right == 1)
+  else if (a->is_vector && !a->is_transposed && right == 1)
     transpose(a);
   else
     bw_r_stop(BW_SHAPE,
@@ -82,7 +84,8 @@ static SEXP product_labels(const factor *a, const factor *b) {
   for (int side = 0; side < 2; side++) {
     const factor *x = side == 0 ? a : b;
     const int axis = x->label_axes[side];
-    if (axis < 0 || Rf_isNull(x->array.labels)) continue;
+    /* R's tcrossprod() ignores the names of a one-dimensional array. */
+    if (axis < 0 || Rf_isNull(x->array.labels) || (x->is_vector && b->is_transposed)) continue;
     SET_VECTOR_ELT(labels, side, VECTOR_ELT(x->array.labels, axis));
     has_labels |= !Rf_isNull(VECTOR_ELT(labels, side));
     SEXP own_titles = Rf_getAttrib(x->array.labels, R_NamesSymbol);
@@ -141,12 +144,11 @@ static bw_type_id product_type(const factor *a, const factor *b) {
 }
 
 SEXP ffi_product(SEXP x, SEXP y, SEXP transpose_x, SEXP transpose_y) {
-  const bool flip_y = bw_r_flag(transpose_y, "transpose_y");
   bw_r_home home = {0};
   factor a, b;
   open_factor(&a, x, "x", bw_r_flag(transpose_x, "transpose_x"), &home);
-  open_factor(&b, y, "y", flip_y, &home);
-  conform(&a, &b, flip_y);
+  open_factor(&b, y, "y", bw_r_flag(transpose_y, "transpose_y"), &home);
+  conform(&a, &b);
   bw_report *report = bw_r_call()->report;
   bw_layout shape;
   bw_r_check(bw_layout_array(&shape, 2, (const size_t[]){extent(&a, 0), extent(&b, 1)}, report),
@@ -200,17 +202,16 @@ static void shape_destination(bw_layout *dest, size_t rows, size_t columns) {
 SEXP ffi_matmul_into(SEXP dest, SEXP x, SEXP y, SEXP alpha, SEXP beta, SEXP transpose_a,
                      SEXP transpose_b) {
   const double scale = bw_r_coefficient(alpha, "alpha"), kept = bw_r_coefficient(beta, "beta");
-  const bool flip_b = bw_r_flag(transpose_b, "transpose_b");
   bw_r_array to;
   bw_target target;
   bw_r_open_real_target(&to, &target, dest, "dest");
   bw_r_home home = {0};
   factor a, b;
   open_factor(&a, x, "a", bw_r_flag(transpose_a, "transpose_a"), &home);
-  open_factor(&b, y, "b", flip_b, &home);
+  open_factor(&b, y, "b", bw_r_flag(transpose_b, "transpose_b"), &home);
   bw_r_expect_real(&a.array, "a");
   bw_r_expect_real(&b.array, "b");
-  conform(&a, &b, flip_b);
+  conform(&a, &b);
   shape_destination(&target.layout, extent(&a, 0), extent(&b, 1));
   if (share_a_cell(&to.view, &a.array.view) || share_a_cell(&to.view, &b.array.view))
     bw_r_stop(BW_ARGUMENT, "`dest` shares elements with `a` or `b`. Write the product to another "
