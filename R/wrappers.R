@@ -23,6 +23,8 @@ wrappers <- c(
   # Elementwise
 
   # Vectors and arrays
+  match = "base", "%in%" = "base", rank = "base", outer = "base", apply = "base", diag = "base",
+  drop = "base",
 
   # Reductions
   var = "stats", sd = "stats", rowSums = "base", colSums = "base", rowMeans = "base",

@@ -19,4 +19,8 @@ BW_CHECKED bw_status bw_sort_rank(const bw_call *call, bw_operand cells, size_t 
 BW_CHECKED bw_status bw_sort_match(const bw_call *call, bw_operand x, size_t count,
                                    bw_operand table, size_t table_count, size_t *matches);
 
+/* The same within one run of cells: the position of the first that equals each, perhaps its own. */
+BW_CHECKED bw_status bw_sort_first_equal(const bw_call *call, bw_operand cells, size_t count,
+                                         size_t *matches);
+
 #endif

@@ -92,3 +92,39 @@ BW_ENTRY(ffi_reduce, 9)
 /* json.c */
 BW_ENTRY(ffi_to_json, 3)
 BW_ENTRY(ffi_from_json, 2)
+
+/* extract.c, replace.c */
+BW_ENTRY(ffi_batch_subset, 3)
+BW_ENTRY(ffi_batch_element, 2)
+BW_ENTRY(ffi_batch_take, 2)
+BW_ENTRY(ffi_batch_as_list, 1)
+BW_ENTRY(ffi_batch_replace, 3)
+BW_ENTRY(ffi_batch_replace_element, 3)
+
+/* reshape.c */
+BW_ENTRY(ffi_batch_length, 1)
+BW_ENTRY(ffi_batch_dim, 1)
+BW_ENTRY(ffi_batch_labels, 2)
+BW_ENTRY(ffi_batch_reshape, 3)
+BW_ENTRY(ffi_batch_dress, 2)
+BW_ENTRY(ffi_batch_drop, 1)
+BW_ENTRY(ffi_batch_permute, 2)
+BW_ENTRY(ffi_batch_broadcast, 3)
+BW_ENTRY(ffi_shares_storage, 2)
+BW_ENTRY(ffi_batch_select, 3)
+
+/* concat.c */
+BW_ENTRY(ffi_batch_combine, 1)
+BW_ENTRY(ffi_batch_concat, 2)
+BW_ENTRY(ffi_batch_stack, 2)
+
+/* order.c */
+BW_ENTRY(ffi_rank, 1)
+BW_ENTRY(ffi_match, 2)
+BW_ENTRY(ffi_first_equal, 1)
+
+/* logic.c */
+BW_ENTRY(ffi_as_mask, 1)
+BW_ENTRY(ffi_mask_not, 1)
+BW_ENTRY(ffi_mask_operator, 3)
+BW_ENTRY(ffi_mask_tally, 1)

@@ -4,15 +4,9 @@
 
 static void release_buffer(void *buffer) { bw_buffer_release(buffer); }
 
-static _Noreturn void stop_memory(void) {
-  bw_report report;
-  bw_report_init(&report);
-  bw_r_raise(bw_fail_memory(&report), &report, NULL);
-}
-
 bw_buffer *bw_r_buffer_new(bw_type_id type, size_t count, bool packed) {
   bw_buffer *buffer = bw_buffer_new(type, count, packed);
-  if (!buffer) stop_memory();
+  if (!buffer) bw_r_stop_memory();
   bw_r_defer(release_buffer, buffer);
   return buffer;
 }
@@ -56,7 +50,7 @@ static SEXP new_pointer(SEXP vector, bw_type_id type, const bw_layout *layout, i
   R_RegisterCFinalizer(pointer, finalize);
   bw_r_handle *handle =
       bw_memory_new(1, sizeof *handle + (size_t)layout->rank * sizeof handle->axes[0]);
-  if (!handle) stop_memory();
+  if (!handle) bw_r_stop_memory();
   handle->version = NULL;
   handle->type = type;
   handle->precision = bw_types[type]->precision ? precision : 0;
@@ -74,7 +68,7 @@ SEXP bw_r_handle_new(bw_buffer *buffer, const bw_layout *layout, int64_t precisi
       new_pointer(R_NilValue, buffer->type, layout, precision ? precision : BW_DEFAULT_PRECISION);
   bw_r_handle *handle = bw_r_handle_at(pointer);
   handle->version = bw_version_new(buffer);
-  if (!handle->version) stop_memory();
+  if (!handle->version) bw_r_stop_memory();
   return pointer;
 }
 
@@ -125,7 +119,7 @@ static void rebuild(bw_r_handle *handle) {
   bw_r_check(bw_version_rebuild(handle->version, &layout, &buffer, call), call->report, NULL);
   bw_version *version = bw_version_new(buffer);
   bw_buffer_release(buffer);
-  if (!version) stop_memory();
+  if (!version) bw_r_stop_memory();
   bw_version_release(handle->version);
   handle->version = version;
   set_layout(handle, &layout);
@@ -147,9 +141,8 @@ void bw_r_handle_open(SEXP pointer, bw_view *view) {
 }
 
 void bw_r_handle_allocate(bw_r_result *result, const bw_r_home *home, bw_type_id type) {
+  (void)home;
   bw_buffer *buffer = bw_r_buffer_new(type, result->shape.count, type == BW_LOGICAL);
-  result->object = R_NilValue;
-  result->precision = home->precision;
   bw_target_of_buffer(&result->target, buffer, &result->shape);
 }
 

@@ -178,6 +178,7 @@ SEXP bw_r_gather(const bw_r_array *source, const bw_r_selection *selected, const
   bw_r_result result;
   call->precision = source->precision;
   bw_r_result_new(&result, home, source->view.type, &selection->shape);
+  result.precision = source->precision;
   bw_r_check(bw_gather(&source->view, selection, &result.target, call), call->report,
              &selection->shape);
   return bw_r_result_finish(&result, selected->labels);
