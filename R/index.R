@@ -81,8 +81,6 @@ stays_ours <- function(mask, value) is.logical(mask) && (is.logical(value) || !i
 
 is_batch <- function(x) inherits(x, "Batch")
 
-is_big <- function(x) is_batch(x) && grepl("big|ball", element_type(x))
-
 # Text, or another package's numbers, as elements that can be stored in the batch `other`.
 read_elements <- function(x, other) {
   if (is.null(x)) {

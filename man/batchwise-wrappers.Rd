@@ -2,6 +2,13 @@
 % Please edit documentation in R/wrappers.R
 \name{batchwise-wrappers}
 \alias{batchwise-wrappers}
+\alias{match}
+\alias{\%in\%}
+\alias{rank}
+\alias{outer}
+\alias{apply}
+\alias{diag}
+\alias{drop}
 \alias{var}
 \alias{sd}
 \alias{rowSums}
