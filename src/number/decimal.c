@@ -171,7 +171,22 @@ void bw_decimal_print(bw_bytes *out, mpfr_srcptr x, const bw_print_options *opti
   clear(&decimal);
 }
 
-/* The general case of the next function, for 1e15 and more, or less than 1e-8. */
+/* Where powers of ten are exact, a division finds the double that a decimal rounds to. */
+static bool is_moderate(double x) { return fabs(x) >= 1e-8 && fabs(x) < 1e15; }
+
+typedef struct {
+  double digits, scale; /* a whole number of 15 digits, and 10^decimals */
+  int decimals;
+} typed_decimal;
+
+/* Whether a moderate `x` is what some decimal of at most 15 digits rounds to. */
+static bool find_typed(double x, typed_decimal *typed) {
+  *typed = (typed_decimal){0, 1e22, 22};
+  for (; fabs(x) * typed->scale >= 1e15; typed->decimals--) typed->scale /= 10;
+  typed->digits = nearbyint(x * typed->scale);
+  return typed->digits / typed->scale == x;
+}
+
 static unsigned typing_by_text(double x) {
   char text[32];
   snprintf(text, sizeof text, "%.14e", x);
@@ -181,20 +196,15 @@ static unsigned typing_by_text(double x) {
 }
 
 void bw_decimal_note_double(double x, unsigned *warnings) {
-  x = fabs(x);
-  if ((*warnings & BW_SAW_COMPUTED_DOUBLE) || !isfinite(x) || (x < 1e15 && x == (double)(int64_t)x))
+  if ((*warnings & BW_SAW_COMPUTED_DOUBLE) || !isfinite(x) ||
+      (fabs(x) < 1e15 && x == (double)(int64_t)x))
     return;
-  if (x >= 1e15 || x < 1e-8) {
+  typed_decimal typed;
+  if (!is_moderate(x))
     *warnings |= typing_by_text(x);
-    return;
-  }
-  /* Powers of ten are exact up to 1e22, so the division is the correctly rounded decimal. */
-  double scale = 1e22;
-  while (x * scale >= 1e15) scale /= 10;
-  const double digits = nearbyint(x * scale);
-  if (digits / scale != x)
+  else if (!find_typed(x, &typed))
     *warnings |= BW_SAW_COMPUTED_DOUBLE;
-  else if (fma(x, scale, -digits) != 0)
+  else if (fma(x, typed.scale, -typed.digits) != 0)
     *warnings |= BW_WARN_BINARY_DOUBLE;
 }
 
@@ -203,11 +213,18 @@ bw_status bw_decimal_set(bw_call *call, bw_type_id type, void *cell, bw_type_id 
   const bw_type *row = bw_types[from_type];
   if (row->is_na(from) || row->is_nan(from))
     return bw_convert(call, type, 1, cell, bw_operand_of(from_type, from));
+  const bw_text_options plain = {'.', "", 10};
+  const double x = from_type == BW_DOUBLE ? *(const double *)from : 0;
+  typed_decimal typed;
+  if (is_moderate(x) && find_typed(x, &typed)) {
+    char digits[48];
+    const int length =
+        snprintf(digits, sizeof digits, "%" PRId64 "e-%d", (int64_t)typed.digits, typed.decimals);
+    return bw_types[type]->parse(call, cell, digits, (size_t)length, &plain);
+  }
   bw_bytes text = {0};
   bw_status status = row->print(call, &text, from, &(bw_print_options){.exact = true});
-  if (status == BW_OK)
-    status =
-        bw_types[type]->parse(call, cell, text.data, text.length, &(bw_text_options){'.', "", 10});
+  if (status == BW_OK) status = bw_types[type]->parse(call, cell, text.data, text.length, &plain);
   bw_bytes_free(&text);
   return status;
 }

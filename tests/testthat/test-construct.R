@@ -216,3 +216,9 @@ test_that("limits are inclusive, and cover a whole call", {
   expect_length(big_rational("1", "3", limits = few), 1)
   number_error(conversion_limits(max_digits = -1), "argument")
 })
+
+test_that("decimal = TRUE recovers any decimal of up to 15 digits", {
+  set.seed(4)
+  exact <- big_rational(paste0(c("", "-"), random_digits(2000, 15), "e", sample(-30:10, 2000, TRUE)))
+  expect_true(identical(big_rational(as.double(exact), decimal = TRUE), exact))
+})
