@@ -2,12 +2,13 @@
    chose once, against the choice that a dynamic shape makes at each call, and a plain triple loop.
 
    Run it with bench/small_products.sh, which links the objects of an installed source tree. */
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "linalg/product.h"
 
-enum { CALLS = 20000, TRIALS = 41, MOST = 16 };
+enum { CALLS = 2000, TRIALS = 500, MOST = 16 };
 
 static double a[MOST * MOST], b[MOST * MOST], c[MOST * MOST];
 static bw_small_kernels kernels;
@@ -31,25 +32,24 @@ static void as_triple_loop(const bw_product *p) {
   }
 }
 
-/* The best trial, since other work on the machine only ever adds time. */
 static double nanoseconds(bw_product_loop *volatile run, const bw_product *p) {
-  double best = 1e9;
-  for (int trial = 0; trial < TRIALS; trial++) {
-    const double start = bw_clock();
-    for (int call = 0; call < CALLS; call++) run(p);
-    const double taken = bw_clock() - start;
-    if (taken < best) best = taken;
-  }
-  return best / CALLS * 1e9;
+  const double start = bw_clock();
+  for (int call = 0; call < CALLS; call++) run(p);
+  return (bw_clock() - start) / CALLS * 1e9;
 }
 
+/* The best of many trials, taken in turn, since other work on the machine only ever adds time. */
 static void compare(size_t n, size_t columns) {
   const ptrdiff_t lead = (ptrdiff_t)n;
   const bw_product p = {BW_DOUBLE, {a, n, n, 1, lead}, {b, n, columns, 1, lead}, c, n, 1, 0};
   kernels = bw_small_kernels_static(n, n);
-  const double fixed = nanoseconds(as_static, &p), dynamic = nanoseconds(as_dynamic, &p);
-  printf("%2zu x %2zu by %2zu x %zu %8.1f %8.1f %8.1f %8.2f\n", n, n, n, columns, fixed, dynamic,
-         nanoseconds(as_triple_loop, &p), dynamic / fixed);
+  bw_product_loop *const ways[] = {as_static, as_dynamic, as_triple_loop};
+  double best[] = {INFINITY, INFINITY, INFINITY};
+  for (int trial = 0; trial < TRIALS; trial++)
+    for (size_t way = 0; way < BW_COUNT_OF(ways); way++)
+      best[way] = fmin(best[way], nanoseconds(ways[way], &p));
+  printf("%2zu x %2zu by %2zu x %zu %8.1f %8.1f %8.1f %8.2f\n", n, n, n, columns, best[0], best[1],
+         best[2], best[1] / best[0]);
 }
 
 int main(void) {
