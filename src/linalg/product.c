@@ -92,6 +92,10 @@ static void multiply_complex(const bw_product *p) {
   }
 }
 
+static void multiply_natively(const bw_product *p) {
+  (p->type == BW_COMPLEX ? multiply_complex : bw_loops_for(p->type)->multiply)(p);
+}
+
 static bool is_blas_matrix(const bw_matrix *x) {
   return bw_matrix_is_column_major(x) && (x->columns <= 1 || x->column_step <= INT_MAX);
 }
@@ -165,7 +169,7 @@ static bw_status run_tile(tiling *tiles, const bw_product *p, bool upper_only) {
   if (tiles->by_blas)
     multiply_by_blas(p, upper_only);
   else
-    (p->type == BW_COMPLEX ? multiply_complex : bw_loops_for(p->type)->multiply)(p);
+    multiply_natively(p);
   tiles->done += upper_only ? work_of(p) / 2 : work_of(p);
   return BW_OK;
 }
@@ -195,8 +199,8 @@ static bw_status run_tiles(tiling *tiles, bw_product p, bool upper_only) {
 
 /* A BLAS may skip the terms of a zero in `b`, and all terms when alpha is 0, losing their NaNs. */
 static bool blas_can_do(const bw_product *p) {
-  if (p->type == BW_COMPLEX || work_of(p) <= BW_BLAS_THRESHOLD || !bw_blas_for(p->type)->gemm ||
-      !bw_matrix_suits_blas(&p->a) || !bw_matrix_suits_blas(&p->b) || p->c_lead > INT_MAX)
+  if (p->type == BW_COMPLEX || !bw_blas_for(p->type)->gemm || !bw_matrix_suits_blas(&p->a) ||
+      !bw_matrix_suits_blas(&p->b) || p->c_lead > INT_MAX)
     return false;
   const bw_real_loops *loops = bw_loops_for(p->type);
   if ((float)p->alpha == 0) return loops->is_finite(&p->a) && loops->is_finite(&p->b);
@@ -228,5 +232,7 @@ static bw_status run_large(const bw_product *p) {
 
 bw_status bw_product_run(const bw_product *p) {
   if (p->a.rows == 0 || p->b.columns == 0 || run_small(p)) return BW_OK;
-  return run_large(p);
+  if (work_of(p) > BW_BLAS_THRESHOLD) return run_large(p);
+  multiply_natively(p);
+  return BW_OK;
 }

@@ -91,7 +91,16 @@ BW_INLINE void multiply_run(const bw_product *p, size_t first, size_t count, siz
     return;
   }
   for (size_t i = 0; i < count; i++) sums[i] = 0;
-  for (size_t l = 0; l < a->columns; l++) {
+  size_t l = 0;
+  for (const ptrdiff_t lead = a->column_step; l + 4 <= a->columns; l += 4) {
+    const real *p0 = cell_at(a, first, l), *p1 = p0 + lead, *p2 = p1 + lead, *p3 = p2 + lead;
+    const real q0 = *cell_at(b, l, j), q1 = *cell_at(b, l + 1, j);
+    const real q2 = *cell_at(b, l + 2, j), q3 = *cell_at(b, l + 3, j);
+    BW_SIMD
+    for (size_t i = 0; i < count; i++)
+      sums[i] = sums[i] + p0[i] * q0 + p1[i] * q1 + p2[i] * q2 + p3[i] * q3;
+  }
+  for (; l < a->columns; l++) {
     const real *column = cell_at(a, first, l), factor = *cell_at(b, l, j);
     BW_SIMD
     for (size_t i = 0; i < count; i++) sums[i] += column[i] * factor;
@@ -121,14 +130,14 @@ BW_INLINE void multiply_unrolled(const bw_product *p, size_t rows, size_t inner)
     BW_PRAGMA(GCC unroll 4)
     for (size_t l = 0; l < inner; l++) {
       const real factor = b[(ptrdiff_t)l * b_row + (ptrdiff_t)j * b_column];
-      BW_PRAGMA(GCC unroll 16)
+      BW_SIMD
       for (size_t i = 0; i < rows; i++) sums[i] += a[i + l * rows] * factor;
     }
     if (beta == 0) {
-      BW_PRAGMA(GCC unroll 16)
+      BW_SIMD
       for (size_t i = 0; i < rows; i++) c[i] = alpha * sums[i];
     } else {
-      BW_PRAGMA(GCC unroll 16)
+      BW_SIMD
       for (size_t i = 0; i < rows; i++) c[i] = alpha * sums[i] + beta * c[i];
     }
   }
