@@ -127,4 +127,34 @@ static bw_status scan(const bw_reduction *reduction, bw_call *call, void *state,
   return BW_OK;
 }
 
-const bw_reducer bw_machine_cumsum = {.state_size = sizeof(prefixes), .start = start, .scan = scan};
+BW_VECTORISED static void add_row(const double *x, size_t width, double *high, double *low,
+                                  double *lost, double *out) {
+  BW_SIMD
+  for (size_t i = 0; i < width; i++) {
+    double error = 0, loss = 0;
+    high[i] = bw_two_sum(high[i], x[i], &error);
+    low[i] = bw_two_sum(low[i], error, &loss);
+    lost[i] += fabs(loss);
+    out[i] = high[i] + low[i];
+  }
+}
+
+/* Keeps the lanes of doubles in which nothing at all is lost. */
+static bw_status abreast(const bw_reduction *reduction, bw_call *call, void *state,
+                         bw_abreast *lanes) {
+  (void)call, (void)state;
+  const bool is_double = reduction->result == BW_DOUBLE;
+  double high[BW_MAX_ABREAST] = {0}, low[BW_MAX_ABREAST] = {0}, lost[BW_MAX_ABREAST] = {0};
+  double scratch[BW_MAX_ABREAST], sums[BW_MAX_ABREAST];
+  for (size_t step = 0; is_double && step < lanes->length; step++) {
+    bw_operand in;
+    BW_TRY(bw_abreast_read(lanes, 0, step, &in));
+    add_row(bw_doubles_of(in, false, lanes->count, scratch), lanes->count, high, low, lost, sums);
+    BW_TRY(bw_abreast_write(lanes, step, bw_operand_of(BW_DOUBLE, sums)));
+  }
+  for (size_t i = 0; i < lanes->count; i++) lanes->left[i] = !is_double || lost[i] != 0;
+  return BW_OK;
+}
+
+const bw_reducer bw_machine_cumsum = {
+    .state_size = sizeof(prefixes), .start = start, .scan = scan, .abreast = abreast};

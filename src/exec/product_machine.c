@@ -29,12 +29,20 @@ static void multiply_apart(product *self, double x) {
   self->exponent += ours + theirs;
 }
 
-static inline void multiply(product *self, double x) {
-  const long double next = self->real * x;
-  if (fabsl(next) > DBL_MIN && fabsl(next) < DBL_MAX)
-    self->real = next;
-  else
-    multiply_apart(self, x);
+static inline void multiply(product *self, const double *x, size_t count, bool na_rm) {
+  long double real = self->real;
+  for (size_t i = 0; i < count; i++) {
+    if (na_rm && isnan(x[i])) continue;
+    const long double next = isnan(x[i]) ? 0 : real * x[i];
+    if (fabsl(next) > DBL_MIN && fabsl(next) < DBL_MAX) {
+      real = next;
+    } else {
+      self->real = real;
+      multiply_apart(self, x[i]);
+      real = self->real;
+    }
+  }
+  self->real = real;
 }
 
 static double real_value(const product *self) {
@@ -75,9 +83,13 @@ static bw_status scan(const bw_reduction *reduction, bw_call *call, void *state,
   for (size_t done = 0; done < count; done += BLOCK) {
     const size_t length = bw_size_min(BLOCK, count - done);
     const double *x = bw_doubles_of(bw_operand_after(*in, done), false, length, scratch);
+    if (!out && in->type != BW_COMPLEX) {
+      multiply(state, x, length, reduction->na_rm);
+      continue;
+    }
     for (size_t i = 0; i < length; i++) {
       if (in->type != BW_COMPLEX) {
-        if (!reduction->na_rm || !isnan(x[i])) multiply(state, x[i]);
+        multiply(state, x + i, 1, false);
       } else if (!bw_reduction_skips(reduction, in, done + i)) {
         multiply_complex(state, *(const bw_complex *)bw_operand_at(*in, done + i));
       }
