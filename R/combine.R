@@ -38,7 +38,7 @@ combine <- function(pieces) .Call(ffi_batch_combine, readable(pieces))
 # Masks beside plain numbers or text are just logicals.
 needs_batch <- function(pieces) {
   is_logical <- function(piece) is.logical(piece) || is.null(piece)
-  !is.null(Position(is_batch, pieces, nomatch = NULL)) || all(vapply(pieces, is_logical, NA))
+  any(vapply(pieces, is_array_object, NA)) || all(vapply(pieces, is_logical, NA))
 }
 
 # For each piece, its positions in combine(pieces).

@@ -195,3 +195,24 @@ test_that("printing shows the elements while they live, and the shape afterwards
   expect_identical(dim(m), c(2L, 2L))
   expect_identical(element_type(m), "integer")
 })
+
+test_both_shapes("vector functions follow base R, and leave their argument alone", function(put) {
+  a <- arena(2^16)
+  copying <- alist(
+    t(x), rev(x), c(x, 1), rep(x, 2), cbind(x, x), rbind(x, 1), tail(x, 2), diff(x), sort(x),
+    unique(x), pmax(x, 2), ifelse(x > 1, x, 0), outer(x, x), cumsum(x)
+  )
+  leaving <- alist(order(x), duplicated(x), as.list(x), data.frame(x), as.character(x), anyNA(x))
+  for (plain in list(c(a = 3, b = 1, c = 2, d = 1), matrix(c(3, 1, 2, 1, 5, 0), 3))) {
+    x <- put(a, plain)
+    for (use in copying) {
+      result <- eval(use)
+      expect_s4_class(result, "ScopedArray")
+      expect_identical(as_plain(result), eval(use, list(x = plain)))
+      result[] <- -1
+    }
+    for (use in leaving) expect_identical(eval(use), eval(use, list(x = plain)))
+    expect_identical(as_plain(x), plain)
+    expect_refusal(length(x) <- 2, "shape")
+  }
+})
