@@ -28,7 +28,7 @@ copy_shape <- function(text, x) {
     names(text) <- names(x)
   } else {
     dim(text) <- dim(x)
-    dimnames(text) <- dimnames(x)
+    if (length(dimnames(x)) > 0) dimnames(text) <- dimnames(x)
   }
   text
 }
@@ -51,20 +51,9 @@ import_mpfr <- function(x) {
   .Call(ffi_import_floats, copy_shape(text, x), bits)
 }
 
-# gmp reads "0x" before the digits of each integer.
-export_integers <- function(x) {
-  text <- sub("^(-?)", "\\10x", as.character(x, base = 16))
-  out <- gmp::as.bigz(text)
+export_exact <- function(x, make) {
   if (length(dim(x)) > 2) abort("shape", "gmp has no arrays of more than two dimensions.")
-  if (length(dim(x)) == 2) dim(out) <- dim(x)
-  out
-}
-
-export_rationals <- function(x) {
-  x <- big_rational(x)
-  text <- gsub("(^-?|/)", "\\10x", as.character(x, base = 16))
-  if (length(dim(x)) > 2) abort("shape", "gmp has no arrays of more than two dimensions.")
-  out <- gmp::as.bigq(text)
+  out <- make(gsub("(^-?|/)", "\\10x", as.character(x, base = 16)))
   if (length(dim(x)) == 2) dim(out) <- dim(x)
   out
 }
@@ -87,7 +76,7 @@ export_mpfr <- function(x) {
 
 # The classes belong to packages that need not be installed, and setAs() remarks on that.
 suppressMessages({
-  setAs("Batch", "bigz", function(from) export_integers(big_integer(from)))
-  setAs("Batch", "bigq", function(from) export_rationals(from))
+  setAs("Batch", "bigz", function(from) export_exact(big_integer(from), gmp::as.bigz))
+  setAs("Batch", "bigq", function(from) export_exact(big_rational(from), gmp::as.bigq))
   setAs("Batch", "mpfr", function(from) export_mpfr(from))
 })

@@ -6,8 +6,8 @@
 #'
 #' `format()` and `print()` are for reading, and look like base R's. Without `digits`, a float shows
 #' the digits that its precision guarantees, without trailing zeros, and a rational is a fraction.
-#' With `digits`, both are decimals that line up as doubles do. Integers are always shown whole.
-#' `print()` formats only the elements that it shows.
+#' With `digits`, both are decimals that line up as doubles do. Integers are shown whole, unless
+#' `scientific = TRUE`. `print()` formats only the elements that it shows.
 #'
 #' @param x,object A batch.
 #' @param base From 2 to 36 for integers and rationals. With 16, a float is written exactly, in
@@ -40,6 +40,9 @@ format.Batch <- function(x, trim = FALSE, digits = NULL, nsmall = 0L, width = 0L
     ))
   }
   if (identical(scientific, NA)) scientific <- getOption("scipen", 0)
+  if (isTRUE(scientific) && is.null(digits) && is.na(default_precision(x))) {
+    digits <- getOption("digits")
+  }
   text <- .Call(ffi_format, x, digits, nsmall, scientific, NULL, FALSE)
   text <- set_marks(text, big.mark, decimal.mark)
   if (!trim) width <- max(0L, nchar(text), width)
@@ -127,6 +130,10 @@ print_corner <- function(x, shown, digits, ...) {
   if (is_big(x)) {
     text <- .Call(ffi_format, x, digits, 0L, getOption("scipen", 0), shown, TRUE)
     text <- dress_text(set_marks(text, "", getOption("OutDec")), x, shown)
+    if (length(shown) > 1 && is.null(colnames(text)) && shown[2] > 0) {
+      # R would put its own column labels to the left of text.
+      colnames(text) <- sprintf("[,%d]", seq_len(shown[2]))
+    }
     print(text, quote = FALSE, right = TRUE, max = limit)
   } else {
     select <- if (inherits(x, "ScopedArray")) arena_view else `[`

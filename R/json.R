@@ -70,6 +70,8 @@ from_json <- function(text, limits = NULL) {
 # jsonlite skips a byte-order mark, with a warning.
 tokenise_json <- function(text) {
   tryCatch(suppressWarnings(jsonlite::parse_json(text)), error = function(e) {
-    abort("parse", paste("The text is not JSON:", conditionMessage(e)))
+    abort("parse", paste(
+      "The text is not JSON. If it names a file, give readLines() of that.", conditionMessage(e)
+    ))
   })
 }

@@ -8,8 +8,8 @@
 int64_t bw_text_precision(const bw_string *strings, size_t count, const bw_text_options *options) {
   int64_t precision = BW_DEFAULT_PRECISION;
   for (size_t i = 0; i < count; i++) {
-    /* No digit, in any base, is worth six bits. */
-    if (6 * (int64_t)strings[i].length < precision) continue;
+    /* Floats are written in decimal or hexadecimal, so no digit is worth more than four bits. */
+    if (4 * (int64_t)strings[i].length < precision) continue;
     const bw_numeral_size size =
         bw_numeral_measure(strings[i].text, strings[i].length, options, false);
     if (size.precision > precision) precision = size.precision;

@@ -62,7 +62,9 @@ void bw_r_input_open(bw_r_input *input, SEXP x, const char *name, const bw_r_req
   }
   input->type = BW_TYPE_COUNT;
   input->strings = bw_r_strings(x);
-  input->precision = bw_text_precision(input->strings, array->view.layout.count, &request->options);
+  input->precision = request->is_exact ? 0
+                                       : bw_text_precision(input->strings, array->view.layout.count,
+                                                           &request->options);
   if (input->precision == BW_DEFAULT_PRECISION) input->precision = 0;
 }
 
@@ -256,6 +258,7 @@ SEXP ffi_construct(SEXP x, SEXP second, SEXP type_name, SEXP precision, SEXP dec
   request->limits = bw_r_limits(limits);
 
   bw_type_id type = Rf_isNull(type_name) ? BW_TYPE_COUNT : bw_r_type(type_name, "type");
+  request->is_exact = bw_type_is_exact(type);
   bw_r_input input;
   bw_r_input_open(&input, x, Rf_isNull(second) || !pairs[type].join ? "x" : pairs[type].names[0],
                   request);

@@ -10,6 +10,7 @@ typedef struct {
   bw_call *call;
   bw_context context; /* the call's; it has the precision that was asked for */
   int decimal;        /* TRUE, FALSE or NA_LOGICAL */
+  bool is_exact;      /* the result has no precision, so text need not be measured for one */
   bw_text_options options;
   const bw_budget *limits;
   bw_budget used;

@@ -1,5 +1,6 @@
 #include "r/context.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "number/ball.h"
@@ -12,11 +13,14 @@ static const char *const traps[] = {"invalid",   "divide_by_zero", "overflow",
 
 int64_t bw_r_precision(SEXP x) {
   if (Rf_isNull(x)) return 0;
-  const double asked = TYPEOF(x) == REALSXP && XLENGTH(x) == 1 ? REAL_ELT(x, 0) : 0;
-  const int64_t bits = asked > 0x1p52 ? INT64_MAX : bw_r_whole(x, "precision", 1, (int64_t)1 << 52);
-  bw_call *call = bw_r_call();
-  bw_r_check(bw_check_precision(call, bits), call->report, NULL);
-  return bits;
+  const double most = fmin((double)bw_r_call()->context->max_bits, BW_MAX_PRECISION);
+  const bool is_number = (TYPEOF(x) == REALSXP || TYPEOF(x) == INTSXP) && XLENGTH(x) == 1;
+  if (is_number && Rf_asReal(x) > most)
+    bw_r_stop(BW_LIMIT,
+              "A `precision` of %g bits is beyond the limit of %.0f, which "
+              "`options(batchwise.max_bits)` sets.",
+              Rf_asReal(x), most);
+  return bw_r_whole(x, "precision", 1, (int64_t)most);
 }
 
 static int64_t read_exponent(SEXP x, const char *name) {

@@ -50,11 +50,12 @@ test_that("format() takes base R's options", {
   expect_identical(format(big_integer(x), width = 9), format(x, width = 9))
   expect_identical(format(big_float("1e-7"), scientific = FALSE), "0.0000001")
   expect_identical(format(big_rational("10000/3333"), big.mark = ","), "10,000/3,333")
+  expect_identical(format(big_integer("123456789012"), scientific = TRUE), "1.234568e+11")
   expect_identical(format(big_integer(NULL)), character())
 })
 
 test_that("printing looks like base R's", {
-  values <- c(5L, -120L, NA, 1:21)
+  values <- c(5L, -123456L, NA, 1:21)
   shapes <- list(
     values, stats::setNames(values, letters[1:24]), matrix(values, 4), array(values, 2:4),
     matrix(values, 12, dimnames = list(id = month.abb, value = c("x", "y"))), array(values),

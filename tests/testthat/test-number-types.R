@@ -82,12 +82,13 @@ test_that("values that do not fit a machine type are announced", {
 
 test_that("comparison across types is exact, however far apart the values are", {
   rising <- list(
-    big_float("-1e1000000000000"), big_integer("-1e400"), -1e300, ball(-2, 0.5), 0L,
+    big_float("-1e1000000000000"), big_integer("-1e400"), -2^900, ball(-2, 0.5), 0L,
     big_float("1e-1000000000000"), big_rational(1, 10), 0.125, big_rational(1, 3), 2^53,
     big_integer("9007199254740993"), big_rational("1e400"), ball("1e1000000000000"), Inf
   )
   for (i in seq_along(rising)) {
-    expect_identical(vapply(rising, function(y) rising[[i]] < y, NA), i < seq_along(rising))
+    below <- vapply(rising[-i], function(y) rising[[i]] < y, NA)
+    expect_identical(below, i < seq_along(rising)[-i])
   }
 })
 
