@@ -53,8 +53,8 @@ contains it.
 \details{
 \code{format()} and \code{print()} are for reading, and look like base R's. Without \code{digits}, a float shows
 the digits that its precision guarantees, without trailing zeros, and a rational is a fraction.
-With \code{digits}, both are decimals that line up as doubles do. Integers are always shown whole.
-\code{print()} formats only the elements that it shows.
+With \code{digits}, both are decimals that line up as doubles do. Integers are shown whole, unless
+\code{scientific = TRUE}. \code{print()} formats only the elements that it shows.
 }
 \examples{
 x <- big_float(1:3) / 7
