@@ -28,7 +28,7 @@ readable <- function(pieces) {
   foreign <- !vapply(pieces, any_ours, NA) & !vapply(pieces, is.numeric, NA) |
     vapply(pieces, inherits, NA, c("bigz", "bigq", "mpfr"))
   if (any(foreign)) {
-    pieces[foreign] <- lapply(pieces[foreign], read_elements, Find(is_big, pieces))
+    pieces[foreign] <- lapply(pieces[foreign], read_elements, Find(is_big_batch, pieces))
   }
   pieces
 }
@@ -204,7 +204,7 @@ seq.Batch <- function(from, to, by, length.out = NULL, along.with = NULL, ...) {
   if (!missing(to)) given$to <- to
   if (!missing(by)) given$by <- by
   if (!is.null(length.out)) length.out <- ceiling(as_plain(length.out))
-  if (!any(vapply(given, is_big, NA))) {
+  if (!any(vapply(given, is_big_batch, NA))) {
     plain <- c(lapply(given, as_plain), length.out = length.out)
     return(batch(refusing("argument", do.call(seq, plain))))
   }

@@ -63,7 +63,7 @@ abridge <- function(text, width = 40L) {
 #' @rdname batch-describing
 #' @export
 summary.Batch <- function(object, ...) {
-  if (!is_big(object)) {
+  if (!is_big_batch(object)) {
     return(summary(as_plain(object), ...))
   }
   if (length(dim(object)) == 2L) {
@@ -95,7 +95,7 @@ all.equal.Batch <- function(target, current, tolerance = sqrt(.Machine$double.ep
   if (!any_ours(current) && !is.numeric(current) && !is.complex(current)) {
     return(paste("target is a Batch, current is", data.class(current)))
   }
-  if (!is_big(target) && !is_big(current)) {
+  if (!is_big_batch(target) && !is_big_batch(current)) {
     return(all.equal(as_plain(target), as_plain(current), tolerance, scale, ...,
       check.attributes = check.attributes
     ))
@@ -121,10 +121,10 @@ difference <- function(target, current, tolerance, scale) {
   if (length(differing) == 0L) {
     return(NULL)
   }
-  rounded <- function(x) if (is_big(x) && grepl("integer|rational", element_type(x))) big_float(x) else x
+  rounded <- function(x) if (is_big_batch(x) && grepl("integer|rational", element_type(x))) big_float(x) else x
   target <- target[differing]
   current <- current[differing]
-  is_exact <- is_big(target) && is_big(current)
+  is_exact <- is_big_batch(target) && is_big_batch(current)
   gap <- mean(rounded(abs(if (is_exact) target - current else rounded(target) - rounded(current))))
   kind <- if (is.null(scale)) "relative" else if (scale == 1) "absolute" else "scaled"
   if (is.null(scale)) {

@@ -81,6 +81,8 @@ stays_ours <- function(mask, value) is.logical(mask) && (is.logical(value) || !i
 
 is_batch <- function(x) inherits(x, "Batch")
 
+is_big_batch <- function(x) is_batch(x) && is_big(x)
+
 # Text, or another package's numbers, as elements that can be stored in the batch `other`.
 read_elements <- function(x, other) {
   if (is.null(x)) {
@@ -89,7 +91,7 @@ read_elements <- function(x, other) {
   if (!is.character(x) && !is.factor(x)) {
     return(if (inherits(x, c("bigz", "bigq", "mpfr"))) batch(x) else x)
   }
-  if (!is_big(other)) {
+  if (!is_big_batch(other)) {
     return(x)
   }
   batch(x, element_type(other), precision = default_precision(other))

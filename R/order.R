@@ -30,7 +30,7 @@ wrapped_rank <- function(x, ...) {
 }
 
 wrapped_match <- function(x, table, nomatch = NA_integer_, incomparables = NULL) {
-  if (!is_big(x) && !is_big(table)) {
+  if (!is_big_batch(x) && !is_big_batch(table)) {
     plain <- function(x) if (any_ours(x)) as_plain(x) else x
     return(base::match(plain(x), plain(table), nomatch, plain(incomparables)))
   }
