@@ -21,6 +21,9 @@ NULL
 # for a function that must not force all its arguments.
 wrappers <- c(
   # Elementwise
+  atan2 = "base", beta = "base", choose = "base", factorial = "base", ifelse = "base",
+  lbeta = "base", lchoose = "base", lfactorial = "base", pmax = "base", pmin = "base",
+  psigamma = "base",
 
   # Vectors and arrays
   match = "base", "%in%" = "base", rank = "base", outer = "base", apply = "base", diag = "base",

@@ -188,12 +188,12 @@ static BW_LOOP(operate_big_float) {
   return float_operator(binding, call, count, out, in, first, second);
 }
 
-static double sum_bits(const bw_span *x) {
+static double sum_bits(const bw_bit_range *x) {
   return fmax(x[0].top, x[1].top) - fmin(x[0].bottom, x[1].bottom) + 1;
 }
 
-static double fma_bits(const bw_span *x) {
-  return sum_bits((bw_span[]){{x[0].top + x[1].top, x[0].bottom + x[1].bottom, 0}, x[2]});
+static double fma_bits(const bw_bit_range *x) {
+  return sum_bits((bw_bit_range[]){{x[0].top + x[1].top, x[0].bottom + x[1].bottom, 0}, x[2]});
 }
 
 static void ball_fma(arb_ptr out, arb_srcptr x, slong precision) {

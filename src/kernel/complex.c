@@ -137,15 +137,15 @@ static bw_status by_ziv(const problem *p) {
 }
 
 static bw_status widen_to_exact(problem *p) {
-  bw_span spans[BW_MAX_ARITY];
+  bw_bit_range ranges[BW_MAX_ARITY];
   for (int k = 0; k < p->arity; k++) {
-    const bw_span imaginary = bw_part_span(p->parts[p->arity + k]);
-    spans[k] = bw_part_span(p->parts[k]);
+    const bw_bit_range imaginary = bw_part_range(p->parts[p->arity + k]);
+    ranges[k] = bw_part_range(p->parts[k]);
     /* One more bit covers the carry when products of parts are added. */
-    spans[k].top = fmax(spans[k].top, imaginary.top) + 1;
-    spans[k].bottom = fmin(spans[k].bottom, imaginary.bottom);
+    ranges[k].top = fmax(ranges[k].top, imaginary.top) + 1;
+    ranges[k].bottom = fmin(ranges[k].bottom, imaginary.bottom);
   }
-  return bw_exact_precision(p->function, p->call, p->arity, spans, &p->precision);
+  return bw_exact_precision(p->function, p->call, p->arity, ranges, &p->precision);
 }
 
 static bw_status solve(problem *p) {

@@ -22,12 +22,12 @@ bw_status bw_ziv_fail(bw_call *call, int64_t limit) {
 }
 
 bw_status bw_exact_precision(const bw_function *function, bw_call *call, int arity,
-                             const bw_span *spans, int64_t *precision) {
+                             const bw_bit_range *ranges, int64_t *precision) {
   double bits = 1;
   if (function->exact_bits)
-    bits = function->exact_bits(spans);
+    bits = function->exact_bits(ranges);
   else
-    for (int k = 0; k < arity; k++) bits += fmax(spans[k].top - spans[k].bottom, 0);
+    for (int k = 0; k < arity; k++) bits += fmax(ranges[k].top - ranges[k].bottom, 0);
   if (!(bits > (double)*precision)) return BW_OK;
   BW_TRY(bw_check_bits(call, bits));
   *precision = (int64_t)bits;
@@ -221,9 +221,9 @@ static bw_status solve(problem *p) {
   }
   if (function->periodic) BW_TRY(bw_check_reducible(p->call, p->x[0]));
   if (p->call->context->exact) {
-    bw_span spans[BW_MAX_ARITY];
-    for (int k = 0; k < p->arity; k++) spans[k] = bw_part_span(p->x[k]);
-    BW_TRY(bw_exact_precision(function, p->call, p->arity, spans, &p->precision));
+    bw_bit_range ranges[BW_MAX_ARITY];
+    for (int k = 0; k < p->arity; k++) ranges[k] = bw_part_range(p->x[k]);
+    BW_TRY(bw_exact_precision(function, p->call, p->arity, ranges, &p->precision));
   }
   BW_TRY(bw_check_precision(p->call, p->precision));
   if (!has_mpfr(function)) return any_infinite(p) ? set_double(p, NAN) : by_ziv(p);

@@ -15,7 +15,7 @@
    `bottom`. `value` is its sketch, as for `edge`. */
 typedef struct {
   double top, bottom, value;
-} bw_span;
+} bw_bit_range;
 
 typedef enum { BW_NO_DEGREE, BW_DEGREE_0, BW_DEGREE_1, BW_DEGREE_2 } bw_degree;
 
@@ -56,7 +56,7 @@ typedef struct {
   /* Whether the value is 1 although an operand is NA or NaN. */
   bool (*is_one_anyway)(const bw_part *x);
   /* Enough bits for the exact value, if it is a float. NULL means those of all the operands. */
-  double (*exact_bits)(const bw_span *x);
+  double (*exact_bits)(const bw_bit_range *x);
 
   unsigned whole;   /* bit k: operand k must be a whole number */
   bw_degree degree; /* f(c x) = c^degree f(x) for c > 0, which lets MPFR take fractions */

@@ -67,6 +67,9 @@ const bw_kernel *bw_kernel_find(const char *name, const bw_kernel *after);
 /* The row with this name that takes `count` arguments, perhaps leaving optional ones; or NULL. */
 const bw_kernel *bw_kernel_for(const char *name, int count);
 
+/* The row's other name, such as "add"; or NULL. */
+const char *bw_kernel_alias(const bw_kernel *kernel);
+
 /* BW_TYPE when the kernel has no meaning for these types, one for each of its parameters. */
 BW_CHECKED bw_status bw_kernel_bind(bw_binding *binding, const bw_kernel *kernel,
                                     const bw_type_id *types, unsigned scalars, bw_report *report);

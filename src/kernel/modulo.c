@@ -157,12 +157,12 @@ static void ball_modulo(arb_ptr out, arb_srcptr x, arb_srcptr y, slong precision
 }
 
 /* The remainder is below y, and a multiple of the finer operand's last bit. */
-static double modulo_bits(const bw_span *x) {
+static double modulo_bits(const bw_bit_range *x) {
   const bool kept = x[0].top < x[1].top && !signs_differ(x[0].value, x[1].value);
   return kept ? x[0].top - x[0].bottom : x[1].top - fmin(x[0].bottom, x[1].bottom);
 }
 
-static double quotient_bits(const bw_span *x) {
+static double quotient_bits(const bw_bit_range *x) {
   return x[1].value == 0 ? 1 : x[0].top - x[1].top + 2;
 }
 

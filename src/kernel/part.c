@@ -74,17 +74,17 @@ double bw_part_sketch(bw_part x) {
   return nextafter(near, side < 0 ? -INFINITY : INFINITY);
 }
 
-bw_span bw_part_span(bw_part x) {
-  bw_span span = {-INFINITY, INFINITY, 0};
+bw_bit_range bw_part_range(bw_part x) {
+  bw_bit_range range = {-INFINITY, INFINITY, 0};
   bw_dyadic holder;
   mpfr_srcptr value = bw_part_view(&holder, x, 0, MPFR_RNDN);
   if (mpfr_regular_p(value)) {
-    span.top = (double)mpfr_get_exp(value);
-    span.bottom = span.top - (double)mpfr_min_prec(value);
-    span.value = bw_part_sketch(x);
+    range.top = (double)mpfr_get_exp(value);
+    range.bottom = range.top - (double)mpfr_min_prec(value);
+    range.value = bw_part_sketch(x);
   }
   bw_dyadic_release(&holder);
-  return span;
+  return range;
 }
 
 bool bw_part_to_rational(fmpq *out, bw_part x) {

@@ -35,7 +35,7 @@ bool bw_part_is_dyadic(bw_part x);
 /* About log2 of the magnitude; 0 for zero, infinities and NaN. */
 int64_t bw_part_exponent(bw_part x);
 double bw_part_sketch(bw_part x);
-bw_span bw_part_span(bw_part x);
+bw_bit_range bw_part_range(bw_part x);
 
 /* False if `x` is not finite, or its exponent is too large for that to be cheap. */
 bool bw_part_to_rational(fmpq *out, bw_part x);

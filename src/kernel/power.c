@@ -164,7 +164,7 @@ static int float_power(mpfr_ptr out, mpfr_srcptr x, mpfr_srcptr y, mpfr_rnd_t ro
 }
 
 /* A power of two stays one bit long, whatever the exponent. */
-static double power_bits(const bw_span *x) {
+static double power_bits(const bw_bit_range *x) {
   const double width = x[0].top - x[0].bottom;
   return width > 1 && x[1].value > 0 ? width * fmax(ceil(x[1].value), 1) : 1;
 }

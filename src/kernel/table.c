@@ -60,3 +60,9 @@ bw_status bw_kernel_bind(bw_binding *binding, const bw_kernel *kernel, const bw_
   for (int k = 0; k < kernel->arity; k++) binding->operands[k] = types[k];
   return kernel->rule(binding, scalars, report);
 }
+
+const char *bw_kernel_alias(const bw_kernel *kernel) {
+  for (size_t i = 0; kernel->arity == 2 && i < BW_COUNT_OF(aliases); i++)
+    if (strcmp(aliases[i].name, kernel->name) == 0) return aliases[i].alias;
+  return NULL;
+}

@@ -12,9 +12,9 @@
 int64_t bw_ziv_limit(const bw_call *call, int count, const bw_part *x, int64_t precision);
 bw_status bw_ziv_fail(bw_call *call, int64_t limit);
 
-/* Raises `*precision` to what an exact result needs, given the spans of the operands. */
+/* Raises `*precision` to what an exact result needs, given the ranges of the operands. */
 BW_CHECKED bw_status bw_exact_precision(const bw_function *function, bw_call *call, int arity,
-                                        const bw_span *spans, int64_t *precision);
+                                        const bw_bit_range *ranges, int64_t *precision);
 
 /* Refuses an argument so large that reducing it modulo pi would pass the size limit. */
 BW_CHECKED bw_status bw_check_reducible(bw_call *call, bw_part x);

@@ -128,3 +128,7 @@ BW_ENTRY(ffi_as_mask, 1)
 BW_ENTRY(ffi_mask_not, 1)
 BW_ENTRY(ffi_mask_operator, 3)
 BW_ENTRY(ffi_mask_tally, 1)
+/* library.c */
+BW_ENTRY(ffi_kernels, 0)
+BW_ENTRY(ffi_constant, 3)
+BW_ENTRY(ffi_prime_factors, 1)
