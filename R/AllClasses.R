@@ -18,3 +18,5 @@ setClass("Mask", contains = "logical")
 setClass("Arena", slots = c(handle = "externalptr"))
 setClass("ScopedArray", slots = c(handle = "externalptr"))
 setClass("StaticScopedArray", contains = "ScopedArray")
+
+setClassUnion("batchwise_plain", c("numeric", "logical", "complex", "array"))

@@ -51,8 +51,6 @@ summarise <- function(generic, arguments, na.rm) {
   if (was_scoped && !grepl("big|ball", element_type(result))) as_plain(result) else result
 }
 
-setClassUnion("batchwise_plain", c("numeric", "logical", "complex", "array"))
-
 local({
   ours <- function(x, ..., na.rm = FALSE) summarise(.Generic, list(x, ...), na.rm)
   # This one also sees other packages' objects. A leading NULL is the quick way past it.

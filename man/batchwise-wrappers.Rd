@@ -2,6 +2,17 @@
 % Please edit documentation in R/wrappers.R
 \name{batchwise-wrappers}
 \alias{batchwise-wrappers}
+\alias{atan2}
+\alias{beta}
+\alias{choose}
+\alias{factorial}
+\alias{ifelse}
+\alias{lbeta}
+\alias{lchoose}
+\alias{lfactorial}
+\alias{pmax}
+\alias{pmin}
+\alias{psigamma}
 \alias{match}
 \alias{\%in\%}
 \alias{rank}

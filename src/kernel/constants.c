@@ -17,7 +17,8 @@ CONSTANTS(ENCLOSURE)
 static const bw_function functions[] = {CONSTANTS(FUNCTION)};
 
 bw_status bw_constant(bw_call *call, int which, bw_type_id type, void *out, int64_t precision) {
-  if (type == BW_BIG_FLOAT) return bw_float_evaluate(&functions[which], call, out, 0, NULL, precision);
+  if (type == BW_BIG_FLOAT)
+    return bw_float_evaluate(&functions[which], call, out, 0, NULL, precision);
   BW_TRY(bw_check_precision(call, precision));
   bw_ball *ball = out;
   bw_ball_evaluate(&functions[which], ball->value, 0, NULL, precision);

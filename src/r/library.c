@@ -4,6 +4,7 @@
 #include "kernel/primes.h"
 #include "number/ball.h"
 #include "r/array.h"
+#include "r/context.h"
 
 /* The types that a kernel takes when all its operands have the same one. */
 static SEXP accepted_types(const bw_kernel *kernel) {
@@ -46,9 +47,8 @@ SEXP ffi_constant(SEXP name, SEXP precision, SEXP type_name) {
   const int which = bw_r_choice(name, "name", bw_constant_names);
   const bool is_ball = bw_r_choice(type_name, "type", (const char *[]){"big_float", "ball", NULL});
   bw_call *call = bw_r_call();
-  const bw_r_home home = {.precision = Rf_isNull(precision)
-                                           ? bw_result_precision(call, 0)
-                                           : bw_r_whole(precision, "precision", 1, BW_MAX_SIZE)};
+  const int64_t asked = bw_r_precision(precision);
+  const bw_r_home home = {.precision = asked ? asked : bw_result_precision(call, 0)};
   const bw_type_id type = is_ball ? BW_BALL : BW_BIG_FLOAT;
   void *cell = bw_r_scratch(1, bw_type_size(type));
   if (is_ball) bw_r_defer(release_ball, cell);
