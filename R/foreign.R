@@ -19,7 +19,8 @@ import_numbers <- function(x, name) {
   } else {
     advice <- if (is.data.frame(x)) "Give one column, or as.matrix() of it" else
       "Give its as.character() or as.numeric(), if those are the numbers that you mean"
-    abort("type", sprintf("Can't read `%s`, of class <%s>, as numbers. %s.", name, class(x)[1], advice))
+    problem <- sprintf("Can't read `%s`, of class \"%s\", as numbers.", name, class(x)[1])
+    abort("type", paste0(problem, " ", advice, "."))
   }
 }
 

@@ -61,7 +61,8 @@ test_that("marks are never guessed", {
 test_that("text is rounded once, in every mode", {
   skip_if_not_installed("Rmpfr")
   set.seed(2)
-  text <- paste0(c("", "-"), random_digits(60, 60), "e", c(sample(-30:30, 30), sample(-9999:9999, 30)))
+  exponents <- c(sample(-30:30, 30), sample(-9999:9999, 30))
+  text <- paste0(c("", "-"), random_digits(60, 60), "e", exponents)
   text <- c(text, "0.625", "1125", paste0("3", strrep("0", 500), "e-500"))
   modes <- c(
     nearest_even = "N", toward_zero = "Z", toward_positive = "U", toward_negative = "D",
@@ -96,7 +97,8 @@ test_that("a double is never silently changed", {
     as.character(expect_silent(big_rational(0.1, decimal = FALSE))),
     "3602879701896397/36028797018963968"
   )
-  expect_identical(as.character(big_rational(c(0.1, -4.17, NA), decimal = TRUE)), c("1/10", "-417/100", NA))
+  typed <- big_rational(c(0.1, -4.17, NA), decimal = TRUE)
+  expect_identical(as.character(typed), c("1/10", "-417/100", NA))
   expect_identical(as.character(big_float(c(1e23, 5e-324), decimal = TRUE)), c("1e+23", "5e-324"))
   expect_identical(as.character(big_complex(0.1 + 0.2i, decimal = TRUE)), "0.1+0.2i")
 })
@@ -132,7 +134,8 @@ test_that("factors, lists and generators are read, and other classes refused", {
   expect_identical(as_plain(batch(list(TRUE, 2L))), 1:2)
   expect_equal(number_error(big_integer(list(1, 2:3)), "shape")$index, 2)
   number_error(batch("1"), "type", "type")
-  for (x in list(Sys.Date(), structure(1, class = "integer64"), data.frame(a = 1), sum, list(list(1)))) {
+  integer64 <- structure(1, class = "integer64")
+  for (x in list(Sys.Date(), integer64, data.frame(a = 1), sum, list(list(1)))) {
     number_error(big_float(x), "type")
   }
 
@@ -219,6 +222,7 @@ test_that("limits are inclusive, and cover a whole call", {
 
 test_that("decimal = TRUE recovers any decimal of up to 15 digits", {
   set.seed(4)
-  exact <- big_rational(paste0(c("", "-"), random_digits(2000, 15), "e", sample(-30:10, 2000, TRUE)))
+  text <- paste0(c("", "-"), random_digits(2000, 15), "e", sample(-30:10, 2000, TRUE))
+  exact <- big_rational(text)
   expect_true(identical(big_rational(as.double(exact), decimal = TRUE), exact))
 })

@@ -47,7 +47,8 @@ test_that("each trap catches its own condition and no other", {
       }
     }
     expect_length(with_context(context, big_float(c(NA, NaN, Inf, 1))), 4)
-    expect_length(with_context(context, with_context(math_context(traps = character()), big_float("0.1"))), 1)
+    lenient <- math_context(traps = character())
+    expect_length(with_context(context, with_context(lenient, big_float("0.1"))), 1)
   }
 })
 

@@ -10,16 +10,18 @@ test_that("a float's text is the shortest that reads back", {
     text <- as.character(y)
     expect_true(identical(big_float(text, bits), y))
     digits <- significant(text)
-    shorter <- big_float(sprintf("%.*e", pmax(digits - 2L, 0L), suppressWarnings(as.double(y))), bits)
+    plain <- suppressWarnings(as.double(y))
+    shorter <- big_float(sprintf("%.*e", pmax(digits - 2L, 0L), plain), bits)
     expect_false(any(as.logical(shorter == y) & digits > 1))
   }
   text <- c("0.1", "3e-450", "7", "-0", "Inf", "NaN", "123456.5", "1e+05", "1e-04", "0.00012", NA)
   expect_identical(as.character(big_float(text)), text)
-  expect_identical(as.character(big_float(c(1e23, 0.1 + 0.2), 53)), c("1e+23", "0.30000000000000004"))
+  expect_identical(as.character(big_float(1e23, 53)), "1e+23")
+  expect_identical(as.character(big_float(0.1 + 0.2, 53)), "0.30000000000000004")
 })
 
 test_that("by default a float shows its guaranteed digits", {
-  expect_identical(format(big_float(c("1/3", "0.1"), 53), trim = TRUE), c("0.333333333333333", "0.1"))
+  expect_identical(format(big_float(c("1/3", "0.1"), 24), trim = TRUE), c("0.333333", "0.1"))
   expect_identical(format(big_float("2/3")), paste0("0.", strrep("6", 37), "7"))
   expect_identical(format(big_float(2^60, 53)), "1152921504606846976")
   expect_identical(format(big_complex("1/3-2i", precision = 24)), "0.333333-2i")
@@ -44,7 +46,8 @@ test_that("format() takes base R's options", {
   )
   for (given in options) {
     expect_identical(
-      trimws(do.call(format, c(list(big_float(x)), given))), trimws(do.call(format, c(list(x), given)))
+      trimws(do.call(format, c(list(big_float(x)), given))),
+      trimws(do.call(format, c(list(x), given)))
     )
   }
   expect_identical(format(big_integer(x), width = 9), format(x, width = 9))

@@ -3,7 +3,9 @@ six_and_a_half <- json(
   "{'version':1,'family':'float','precision':'4','emin':'-20','emax':'20',",
   "'class':'finite','sign':'+','significand':'13','exponent':'3'}"
 )
-square <- json("{'version':2,'family':'integer-batch','shape':['2','2'],'values':['1','3','2',null]}")
+square <- json(
+  "{'version':2,'family':'integer-batch','shape':['2','2'],'values':['1','3','2',null]}"
+)
 
 test_that("documents have the format's keys, in its order", {
   expect_identical(to_json(big_integer(matrix(c(1:3, NA), 2))), square)
@@ -77,7 +79,7 @@ test_that("limits are inclusive", {
   writing <- c(exact, max_output_bytes = nchar(square))
   expect_true(identical(from_json(square, do.call(conversion_limits, reading)), x))
   expect_identical(to_json(x, do.call(conversion_limits, writing)), square)
-  one_less <- function(limits, name) do.call(conversion_limits, lapply(limits[name], `-`, 1))
-  for (name in names(reading)) number_error(from_json(square, one_less(reading, name)), "limit", name)
-  for (name in names(writing)) number_error(to_json(x, one_less(writing, name)), "limit", name)
+  less <- function(limits, name) do.call(conversion_limits, lapply(limits[name], `-`, 1))
+  for (name in names(reading)) number_error(from_json(square, less(reading, name)), "limit", name)
+  for (name in names(writing)) number_error(to_json(x, less(writing, name)), "limit", name)
 })

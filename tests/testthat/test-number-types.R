@@ -17,7 +17,8 @@ for (type in number_types) {
   })
 
   test_that(paste(type, "reads back its own text"), {
-    again <- batch(as.character(x), type, precision = if (grepl("float|big_c", type)) default_precision(x))
+    bits <- if (type %in% c("big_float", "big_complex")) default_precision(x)
+    again <- batch(as.character(x), type, precision = bits)
     if (grepl("ball", type)) {
       finite <- !text %in% c(NA, "NaN")
       expect_true(all(ball_contains(again[finite], x[finite])))
@@ -65,7 +66,8 @@ test_that("conversion to double is correctly rounded, subnormals included", {
   # Ties go to even, and the least excess decides them.
   ties <- c("9007199254740993", "9007199254740995", "9007199254740993.0000000000000000000000001")
   expect_identical(as.double(big_rational(ties)), 2^53 + c(0, 4, 2))
-  expect_identical(as.double(big_rational(c("0x1.8p-1074", "0x1.00000000000000000001p-1075"))), c(2, 1) * 2^-1074)
+  tiny <- c("0x1.8p-1074", "0x1.00000000000000000001p-1075")
+  expect_identical(as.double(big_rational(tiny)), c(2, 1) * 2^-1074)
   expect_identical(as_plain(batch(big_rational("16777217.000000000000000001"), "single")), 2^24 + 2)
 })
 
