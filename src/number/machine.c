@@ -64,10 +64,11 @@ static bw_status print(bw_call *call, bw_bytes *out, bw_type_id type, const void
     /* A subnormal number has fewer bits, and so needs fewer digits. */
     const int bits = type == BW_SINGLE ? FLT_MANT_DIG : DBL_MANT_DIG;
     const int lowest = (type == BW_SINGLE ? FLT_MIN_EXP : DBL_MIN_EXP) - bits;
-    MPFR_DECL_INIT(value, DBL_MANT_DIG);
+    const int precision = isfinite(x) && x != 0 ? FLINT_MIN(bits, ilogb(x) + 1 - lowest) : bits;
+    mp_limb_t limb = 0;
+    mpfr_t value;
+    mpfr_custom_init_set(value, MPFR_NAN_KIND, 0, precision, &limb);
     mpfr_set_d(value, x, MPFR_RNDN);
-    if (mpfr_regular_p(value))
-      mpfr_prec_round(value, FLINT_MIN(bits, mpfr_get_exp(value) - lowest), MPFR_RNDN);
     bw_decimal_print(out, value, options);
   }
   return bw_printed(call, out);

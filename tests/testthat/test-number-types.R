@@ -104,3 +104,15 @@ test_that("a float takes at most 72 bytes at 256 bits, and a small integer 8", {
   expect_lt(size(function() big_float(1:1e5, 256)), 72)
   expect_lt(size(function() big_integer(1:1e5)), 8.5)
 })
+
+test_that("results that are easy to get wrong are right for every real type", {
+  for (type in c("big_integer", "big_rational", "big_float", "ball")) {
+    expect_true(batch(9, type) %% -4 == -3)
+    expect_false(batch(3, type) == 3.5)
+    expect_true(is.na(sum(batch(c(10, NA, 5), type))))
+    expect_identical(as.double(batch(1, type) / 10), 0.1)
+  }
+  number_error(big_integer(10) * 0.5, "inexact", "big_rational")
+  number_error(big_integer(7)^(2^40), "limit")
+  number_error(big_rational(7)^(2^40), "limit")
+})
