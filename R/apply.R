@@ -60,8 +60,8 @@ wrapped_diag <- function(x = 1, nrow, ncol, names = TRUE) {
   if (length(dim(x)) == 2L) {
     return(take(x, diagonal(positions(x))))
   }
-  if (length(x) == 1L && length(extents) == 0L) {
-    return(batch(base::diag(as_plain(x)), element_type(x), precision = default_precision(x)))
+  if (length(x) == 1L && length(options) == 0L) {
+    return(batch_like(base::diag(as_plain(x)), x))
   }
   zero <- if (element_type(x) == "raw") raw(1L) else FALSE
   at <- diagonal(positions(x, after = 1L))

@@ -101,17 +101,22 @@ bind_tags <- function(pieces, expressions, deparse.level) {
   tags
 }
 
+# Older versions of R keep this argument from the method, in the frame of the generic.
+level_asked <- function(frame) get0("deparse.level", frame, inherits = FALSE, ifnotfound = 1L)
+
 as_ours <- function(x) if (is.logical(x)) as_mask(x) else x
 
 #' @rdname batch-combining
 #' @export
 cbind.Batch <- function(..., deparse.level = 1) {
+  if (missing(deparse.level)) deparse.level <- level_asked(parent.frame())
   bind(cbind, list(...), as.list(substitute(list(...)))[-1L], deparse.level)
 }
 
 #' @rdname batch-combining
 #' @export
 rbind.Batch <- function(..., deparse.level = 1) {
+  if (missing(deparse.level)) deparse.level <- level_asked(parent.frame())
   bind(rbind, list(...), as.list(substitute(list(...)))[-1L], deparse.level)
 }
 
@@ -155,6 +160,22 @@ setMethod("rep", "Batch", function(x, ...) {
   counts <- lapply(list(...), as_plain)
   take(x, refusing("argument", do.call(rep, c(list(positions(x)), counts))))
 })
+
+#' @method rep_len Batch
+#' @export
+rep_len.Batch <- function(x, length.out) rep(as.vector(x), length.out = length.out)
+
+#' @method rep.int Batch
+#' @export
+rep.int.Batch <- function(x, times) rep(as.vector(x), times = times)
+
+#' @importFrom stats na.omit
+#' @export
+na.omit.Batch <- function(object, ...) {
+  at <- positions(object)
+  at[is.na(object)] <- NA
+  take(object, na.omit(at))
+}
 
 #' @rdname batch-combining
 #' @export

@@ -104,7 +104,8 @@ all.equal.Batch <- function(target, current, tolerance = sqrt(.Machine$double.ep
     if (check.attributes) attr.all.equal(positions(target), positions(current), ...),
     difference(midpoints(as.vector(target)), midpoints(as.vector(current)), tolerance, scale)
   )
-  problems %or% TRUE
+  problems <- problems[!grepl("^Lengths", problems)]
+  if (length(problems) > 0L) problems else TRUE
 }
 
 # What all.equal() has to say about the values of two vectors, or NULL.

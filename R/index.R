@@ -94,7 +94,12 @@ read_elements <- function(x, other) {
   if (!is_big_batch(other)) {
     return(x)
   }
-  batch(x, element_type(other), precision = default_precision(other))
+  batch_like(x, other)
+}
+
+batch_like <- function(x, other) {
+  precision <- default_precision(other)
+  batch(x, element_type(other), precision = if (isTRUE(precision > 0)) precision)
 }
 
 # A plain array with the shape and names of `x`, holding its positions. What a base function does to

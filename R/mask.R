@@ -81,6 +81,15 @@ setMethod("sum", "Mask", function(x, ..., na.rm = FALSE) {
 diff.Mask <- function(x, ...) diff(unmask(x), ...)
 
 #' @export
+unique.Mask <- function(x, ...) as_ours(unique(unmask(x), ...))
+
+#' @export
+duplicated.Mask <- function(x, ...) duplicated(unmask(x), ...)
+
+#' @export
+anyDuplicated.Mask <- function(x, ...) anyDuplicated(unmask(x), ...)
+
+#' @export
 xtfrm.Mask <- function(x) as.vector(xtfrm(unmask(x)))
 
 #' @export

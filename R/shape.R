@@ -15,7 +15,9 @@
 #' t(x)
 #' @name batch-shape
 #' @exportMethod length "length<-" dim "dim<-" names "names<-" dimnames "dimnames<-"
-#' @aliases length,Batch-method dim,Batch-method names,Batch-method dimnames,Batch-method
+#' @exportMethod is.array is.matrix
+#' @aliases is.array,Batch-method is.matrix,Batch-method
+#'   length,Batch-method dim,Batch-method names,Batch-method dimnames,Batch-method
 #'   length<-,Batch-method dim<-,Batch-method names<-,Batch-method dimnames<-,Batch,ANY-method
 #'   dimnames<-,Batch-method length<-,Mask-method dim<-,Mask-method names<-,Mask-method
 #'   dimnames<-,Mask,ANY-method dimnames<-,Mask-method
@@ -25,6 +27,8 @@ setMethod("length", "Batch", function(x) .Call(ffi_batch_length, x))
 setMethod("dim", "Batch", function(x) .Call(ffi_batch_dim, x))
 setMethod("names", "Batch", function(x) .Call(ffi_batch_labels, x, TRUE))
 setMethod("dimnames", "Batch", function(x) .Call(ffi_batch_labels, x, FALSE))
+setMethod("is.array", "Batch", function(x) !is.null(dim(x)))
+setMethod("is.matrix", "Batch", function(x) length(dim(x)) == 2L)
 
 redress <- function(x, setter, value) {
   force(value)

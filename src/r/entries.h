@@ -132,3 +132,9 @@ BW_ENTRY(ffi_mask_tally, 1)
 BW_ENTRY(ffi_kernels, 0)
 BW_ENTRY(ffi_constant, 3)
 BW_ENTRY(ffi_prime_factors, 1)
+
+/* proxy.c */
+BW_SETUP(bw_r_proxy_setup)
+BW_ENTRY(ffi_proxy, 1)
+BW_ENTRY(ffi_proxy_restore, 2)
+BW_ENTRY(ffi_proxy_keys, 1)
