@@ -14,13 +14,13 @@
 #' m | big_integer(1:3) > 1
 #' sum(m, na.rm = TRUE)
 #' letters[1:3][which(m)]
-#' @exportMethod Ops "!" Math Math2 Complex log any all sum
+#' @exportMethod Ops "!" Math Math2 Complex log any all sum show
 #' @aliases Ops,Mask,ANY-method Ops,ANY,Mask-method Ops,Mask,Mask-method Ops,Mask,missing-method
 #'   Ops,Mask,Batch-method Ops,Batch,Mask-method Ops,Mask,ScopedArray-method
 #'   Ops,ScopedArray,Mask-method Ops,Mask,vector-method Ops,vector,Mask-method
 #'   Ops,Mask,array-method Ops,array,Mask-method Ops,Mask,structure-method Ops,structure,Mask-method
 #'   !,Mask-method Math,Mask-method Math2,Mask-method Complex,Mask-method log,Mask-method
-#'   any,Mask-method all,Mask-method sum,Mask-method
+#'   any,Mask-method all,Mask-method sum,Mask-method show,Mask-method
 #' @export
 as_mask <- function(x) .Call(ffi_as_mask, x)
 
@@ -105,3 +105,11 @@ as.data.frame.Mask <- function(x, ..., nm = deparse1(substitute(x))) {
 
 #' @export
 str.Mask <- function(object, ...) str.Batch(object, ...)
+
+#' @export
+print.Mask <- function(x, ...) {
+  print(unmask(x), ...)
+  invisible(x)
+}
+
+setMethod("show", "Mask", function(object) print.Mask(object))

@@ -31,6 +31,11 @@ vec_ptype_abbr.Batch <- function(x, ...) element_type(x)
 #' @exportS3Method vctrs::vec_ptype_full
 vec_ptype_full.Batch <- function(x, ...) paste0("Batch<", element_type(x), ">")
 
+#' @exportS3Method pillar::pillar_shaft
+pillar_shaft.Batch <- function(x, ...) {
+  pillar::new_pillar_shaft_simple(format(x, trim = TRUE), align = "right")
+}
+
 common_prototype <- function(x, y, ...) {
   shape <- vctrs::vec_ptype2(positions(x), positions(y), ...)
   take(combine(list(x[0L], y[0L])), shape)
