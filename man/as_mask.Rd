@@ -24,6 +24,7 @@
 \alias{any,Mask-method}
 \alias{all,Mask-method}
 \alias{sum,Mask-method}
+\alias{show,Mask-method}
 \title{Masks}
 \usage{
 as_mask(x)
