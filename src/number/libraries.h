@@ -15,6 +15,10 @@
 #include <flint/fmpq.h>
 #include <flint/fmpz.h>
 
+/* FLINT 2 includes these by itself, and FLINT 3 does not. */
+#include <flint/ulong_extras.h>
+#include <stdlib.h>
+
 /* Names one of Arb's headers: #include BW_ARB(arb_hypgeom.h) */
 /* clang-format off */
 #if __FLINT_RELEASE >= 30000
