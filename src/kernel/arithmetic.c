@@ -2,10 +2,16 @@
 #include "kernel/machine.h"
 #include "kernel/part.h"
 
+/* Complex loops are not vectorised: GCC would fuse their products, whatever it has been told. */
 #define FLOATING(name, symbol)                                                                     \
   BW_BINARY(name##_double, double, double, a symbol b)                                             \
   BW_BINARY(name##_single, float, float, a symbol b)                                               \
-  BW_BINARY(name##_complex, bw_complex, bw_complex, bw_from_c(bw_to_c(a) symbol bw_to_c(b)))
+  static BW_LOOP(name##_complex) {                                                                 \
+    for (size_t i = 0; i < count; i++)                                                             \
+      ((bw_complex *)out)[i] =                                                                     \
+          bw_from_c(bw_to_c(BW_AT(bw_complex, 0)) symbol bw_to_c(BW_AT(bw_complex, 1)));           \
+    return BW_OK;                                                                                  \
+  }
 
 FLOATING(add, +)
 FLOATING(subtract, -)

@@ -116,14 +116,20 @@ static bw_status by_ball(const problem *p, int64_t working, bool last) {
   acb_t ball;
   acb_init(ball);
   bw_complex_ball_evaluate(p->function, ball, p->arity, p->z, working);
-  const bool finite = acb_is_finite(ball), real_valued = acb_is_real(ball);
+  const bool finite = acb_is_finite(ball);
+  const bool looks_real = arb_contains_zero(acb_imagref(ball)) &&
+                          mag_cmp_2exp_si(arb_radref(acb_imagref(ball)), -1) < 0;
   bw_status status = BW_UNDECIDED;
   if (finite) status = bw_float_set_arb(p->call, &p->out->real, acb_realref(ball), p->precision);
   if (status == BW_OK)
     status = bw_float_set_arb(p->call, &p->out->imaginary, acb_imagref(ball), p->precision);
   acb_clear(ball);
-  if (status == BW_UNDECIDED && (finite ? real_valued : last) && is_real(p)) return by_real(p);
-  return status;
+  if (status != BW_UNDECIDED || !(finite ? looks_real : last) || !is_real(p)) return status;
+  /* Where the real function has no value, the imaginary part is tiny but not zero. */
+  const unsigned warnings = p->call->report->warnings;
+  BW_TRY(by_real(p));
+  p->call->report->warnings = warnings;
+  return finite && bw_float_is_na_or_nan(&p->out->real) ? BW_UNDECIDED : BW_OK;
 }
 
 static bw_status by_ziv(const problem *p) {

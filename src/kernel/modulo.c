@@ -14,7 +14,7 @@ double bw_double_modulo(double x, double y, unsigned *warnings) {
   const double quotient = x / y;
   if (isfinite(quotient) && fabs(quotient) * LDBL_EPSILON > 1) *warnings |= BW_WARN_MODULUS;
   const long double rest = x - floor(quotient) * (long double)y;
-  return (double)(rest - floor((double)(rest / y)) * (long double)y);
+  return (double)(rest - floorl(rest / y) * y);
 }
 
 static double double_quotient(double x, double y, BW_UNUSED unsigned *warnings) {

@@ -76,9 +76,7 @@ static bool series_edge(int uppers, const double *x, double *value) {
 
 static bool confluent_edge(const double *x, double *value) { return series_edge(1, x, value); }
 
-static bool gauss_edge(const double *x, double *value) {
-  return series_edge(2, x, value) || bw_edge(isinf(last_term(2, x)) && x[3] > 1, NAN, value);
-}
+static bool gauss_edge(const double *x, double *value) { return series_edge(2, x, value); }
 
 static bool is_ending(const fmpq *parameter) {
   return bw_rational_is_whole(parameter) && fmpq_sgn(parameter) <= 0;
@@ -128,7 +126,8 @@ static bw_status rational_gauss(bw_call *call, fmpq *out, const fmpq *const *x) 
   fmpq_sub(&power[0], &(const fmpq){1, 1}, x[3]);
   fmpq_sub(&power[1], &a[0], x[1]);
   bw_status status = polynomial(call, out, 2, (const fmpq *[]){&a[0], &a[1], x[2], x[3]});
-  if (status == BW_OK) status = bw_rational_power(call, &a[0], &power[0], &power[1]);
+  if (status == BW_OK && !fmpq_is_zero(out))
+    status = bw_rational_power(call, &a[0], &power[0], &power[1]);
   if (status == BW_OK) fmpq_mul(out, out, &a[0]);
   for (int k = 0; k < 2; k++) {
     fmpq_clear(&a[k]);
@@ -145,8 +144,32 @@ static void complex_ball_confluent(acb_ptr out, acb_srcptr z, slong precision) {
   acb_hypgeom_1f1(out, z, z + 1, z + 2, 0, precision);
 }
 
+static bool might_end(arb_srcptr parameter) {
+  return !arb_is_positive(parameter) && arb_contains_int(parameter);
+}
+
+/* Beyond 1 the value is real only for a polynomial, or one times a whole power of 1 - x. */
+static bool is_on_cut(arb_srcptr x, slong precision) {
+  arb_t term;
+  arb_init(term);
+  arb_one(term);
+  const bool beyond = arb_gt(x + 3, term) && !might_end(x) && !might_end(x + 1);
+  arb_sub(term, x + 2, x + 1, precision);
+  bool is_polynomial = might_end(term);
+  arb_sub(term, x + 2, x, precision);
+  is_polynomial = is_polynomial || might_end(term);
+  arb_sub(term, term, x + 1, precision);
+  const bool whole_power = arb_contains_int(term);
+  arb_clear(term);
+  return beyond && !(is_polynomial && whole_power);
+}
+
 /* At 1 the series diverges unless c > a + b, with the sign of gamma(c) / (gamma(a) gamma(b)). */
 static void ball_gauss(arb_ptr out, arb_srcptr x, slong precision) {
+  if (is_on_cut(x, precision)) {
+    bw_arb_set_final(out, NAN);
+    return;
+  }
   arb_hypgeom_2f1(out, x, x + 1, x + 2, x + 3, 0, precision);
   if (arb_is_finite(out) || !arb_is_one(x + 3)) return;
   arb_add(out, x, x + 1, precision);

@@ -1,0 +1,51 @@
+# BATCHWISE_SEED replays a run of the kernel tests, and BATCHWISE_EFFORT multiplies their size.
+kernel_seed <- as.integer(Sys.getenv("BATCHWISE_SEED", "1"))
+kernel_effort <- as.integer(Sys.getenv("BATCHWISE_EFFORT", "1"))
+
+roundings <- c(
+  nearest_even = "N", toward_zero = "Z", toward_positive = "U", toward_negative = "D",
+  away_from_zero = "A"
+)
+
+kernel_rows <- function(type) {
+  rows <- kernels()
+  rows[vapply(rows$types, is.element, NA, el = type) & !rows$name %in% kernel_aliases, ]
+}
+
+kernel_aliases <- c("add", "subtract", "multiply", "divide", "minimum", "maximum")
+
+run_kernel <- function(name, operands) do.call(apply_kernel, c(list(name), operands))
+
+# Calls `check(name, arity)` for each kernel that takes the type. Each has its own stream of random
+# numbers, and `check` gives a description of what went wrong, or NULL.
+expect_kernels <- function(type, check, only = NULL, except = NULL) {
+  rows <- kernel_rows(type)
+  rows <- rows[(is.null(only) | rows$name %in% only) & !rows$name %in% except, ]
+  faults <- Map(function(name, arity) {
+    set.seed(kernel_seed + sum(utf8ToInt(name)) + arity)
+    fault <- tryCatch(check(name, arity), error = conditionMessage)
+    if (length(fault)) sprintf("%s/%d on %s, seed %d: %s", name, arity, type, kernel_seed, fault[1])
+  }, rows$name, rows$arity)
+  expect_gt(nrow(rows), 0)
+  expect(is.null(unlist(faults)), paste(unlist(faults), collapse = "\n"))
+}
+
+# The first position at which `ok` fails, in words; or NULL.
+first_fault <- function(ok, operands, got, wanted) {
+  i <- which(!as.logical(ok) %in% TRUE)[1]
+  if (is.na(i)) {
+    return(NULL)
+  }
+  show <- function(x) format(x[min(i, length(x))], digits = 20)
+  sprintf("(%s) gave %s, not %s", toString(vapply(operands, show, "")), show(got), show(wanted))
+}
+
+# The value, and whether there was a warning.
+with_warned <- function(code) {
+  warned <- FALSE
+  value <- withCallingHandlers(code, warning = function(w) {
+    warned <<- TRUE
+    invokeRestart("muffleWarning")
+  })
+  list(value = value, warned = warned)
+}
