@@ -126,7 +126,7 @@ shown_extents <- function(all, max) {
 }
 
 print_corner <- function(x, shown, digits, ...) {
-  limit <- min(prod(shown) + 1, .Machine$integer.max)
+  limit <- min(prod(pmax(shown, 1)) + 1, .Machine$integer.max)
   if (is_big(x)) {
     text <- .Call(ffi_format, x, digits, 0L, getOption("scipen", 0), shown, TRUE)
     text <- dress_text(set_marks(text, "", getOption("OutDec")), x, shown)
