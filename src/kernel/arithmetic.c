@@ -33,9 +33,14 @@ BW_INLINE int checked_product(int a, int b) {
   return BW_EITHER_NA(a, b) | wrapped ? BW_NA_INT : product;
 }
 
+/* Nonzero when the result is NA and no operand is. Written without bools, it vectorises. */
+BW_INLINE int overflowed(int a, int b, int r) {
+  const int first = a == BW_NA_INT ? 0 : r, second = b == BW_NA_INT ? 0 : first;
+  return second == BW_NA_INT ? -1 : 0;
+}
+
 #define CHECKED(name, value)                                                                       \
-  BW_BINARY_WARNING(name, int, int, value, int, (r == BW_NA_INT) & !BW_EITHER_NA(a, b),            \
-                    BW_WARN_INT_OVERFLOW)
+  BW_BINARY_WARNING(name, int, int, value, int, overflowed(a, b, r), BW_WARN_INT_OVERFLOW)
 
 CHECKED(add_integer, checked_sum(a, b))
 CHECKED(subtract_integer, checked_sum(a, negated(b)))

@@ -1,5 +1,7 @@
 #include "kernel/vector.h"
 
+#include "kernel/exp_log.h"
+
 #define BLOCK 256
 #define LANES 8
 
@@ -36,6 +38,15 @@ static attempt *fast_attempt(bw_vector_function function) {
 static attempt *fast_attempt(BW_UNUSED bw_vector_function function) { return NULL; }
 #endif
 
+static attempt *faithful_attempt(BW_UNUSED bw_vector_function function) {
+#if defined(BW_HAVE_CLONES) && defined(__GLIBC__) && __GLIBC__ * 100 + __GLIBC_MINOR__ >= 228
+  if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma")) return NULL;
+  if (function == BW_VECTOR_exp) return bw_exp_or_nan;
+  if (function == BW_VECTOR_log) return bw_log_or_nan;
+#endif
+  return NULL;
+}
+
 #define POINTER(name) name,
 static double (*const libm[])(double) = {BW_VECTOR_FUNCTIONS(POINTER)};
 
@@ -46,17 +57,19 @@ static inline double by_libm(bw_vector_function function, bw_call *call, double 
   return value;
 }
 
-/* SLEEF overflows early near the top of the range, so infinities are checked too. */
-BW_VECTORISED static bool any_doubtful(size_t count, const double *values) {
-  int64_t doubtful = 0;
-  BW_SIMD_OR(doubtful)
-  for (size_t i = 0; i < count; i++) doubtful |= !(fabs(values[i]) < INFINITY);
-  return doubtful;
+/* A bit for each of up to 64 values that libm must give. SLEEF overflows early near the top of the
+   range, so they include the infinite ones. */
+BW_VECTORISED static uint64_t doubtful(size_t count, const double *values) {
+  uint64_t bits = 0;
+  BW_SIMD_OR(bits)
+  for (size_t i = 0; i < count; i++) bits |= (fabs(values[i]) < INFINITY ? UINT64_C(0) : 1) << i;
+  return bits;
 }
 
 void bw_vector_apply(bw_vector_function function, bw_call *call, size_t count, double *out,
                      bw_operand in) {
   attempt *try_lanes = call->fast_math ? fast_attempt(function) : NULL;
+  if (!try_lanes && count >= LANES) try_lanes = faithful_attempt(function);
   if (!try_lanes) {
     for (size_t i = 0; i < count; i++)
       out[i] = by_libm(function, call, *(const double *)bw_operand_at(in, i));
@@ -72,9 +85,13 @@ void bw_vector_apply(bw_vector_function function, bw_call *call, size_t count, d
       x = gathered;
     }
     try_lanes(padded, values, x);
-    if (any_doubtful(padded, values))
-      for (size_t i = 0; i < size; i++)
-        if (!isfinite(values[i])) values[i] = by_libm(function, call, x[i]);
+    for (size_t word = 0; word < size; word += 64) {
+      for (uint64_t bits = doubtful(bw_size_min(64, size - word), values + word); bits;
+           bits &= bits - 1) {
+        const size_t i = word + (size_t)__builtin_ctzll(bits);
+        values[i] = by_libm(function, call, x[i]);
+      }
+    }
     memcpy(out + start, values, size * sizeof(double));
   }
 }

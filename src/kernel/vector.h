@@ -11,8 +11,8 @@
   X(log)                                                                                           \
   X(log2)                                                                                          \
   X(log10)                                                                                         \
-  X(log1p) X(sin) X(cos) X(tan) X(asin) X(acos) X(atan) X(sinh) X(cosh) X(tanh) X(asinh) X(acosh)  \
-      X(atanh)
+  X(log1p)                                                                                         \
+  X(sin) X(cos) X(tan) X(asin) X(acos) X(atan) X(sinh) X(cosh) X(tanh) X(asinh) X(acosh) X(atanh)
 
 #define BW_VECTOR_NAME(name) BW_VECTOR_##name,
 typedef enum { BW_VECTOR_FUNCTIONS(BW_VECTOR_NAME) BW_VECTOR_COUNT } bw_vector_function;

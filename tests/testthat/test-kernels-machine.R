@@ -106,3 +106,11 @@ test_that("Rmath's own warnings reach the user, from any number of threads", {
   expect_plain(with_threads(2, choose(batch(1:1e5), 3)), choose(1:1e5, 3))
   expect_identical(tryCatch(choose(batch(5), 2.5), warning = function(w) "caught"), "caught")
 })
+
+test_that("vector exp() and log() have libm's bits", {
+  set.seed(kernel_seed)
+  n <- 1e5 * kernel_effort
+  x <- c(rnorm(n), runif(n, -750, 750), rnorm(n) * 2^-runif(n, 0, 60))
+  expect_plain(exp(batch(x)), exp(x))
+  expect_plain(log(batch(exp(x))), log(exp(x)))
+})
