@@ -75,10 +75,11 @@ summary.Batch <- function(object, ...) {
   }
   present <- as.vector(object)[!is.na(as.vector(object))]
   values <- midpoints(present)
+  is_whole <- element_type(values) == "big_integer"
   labels <- c("Min.", "1st Qu.", "Median", "Mean", "3rd Qu.", "Max.")
   figures <- values[rep(NA_integer_, 6L)]
   if (length(values) > 0L) {
-    quartiles <- stats::quantile(values, names = FALSE)
+    quartiles <- stats::quantile(if (is_whole) big_rational(values) else values, names = FALSE)
     figures <- c(quartiles[1:3], mean(values), quartiles[4:5])
   }
   c(

@@ -1,10 +1,17 @@
 # Methods for vctrs, on which tibbles and dplyr's verbs are built. R registers them if it is loaded.
 
+# vctrs does not see the `dim` of a batch, so an array stands in as a data frame.
 #' @exportS3Method vctrs::vec_proxy
-vec_proxy.Batch <- function(x, ...) .Call(ffi_proxy, x)
+vec_proxy.Batch <- function(x, ...) by_row(.Call(ffi_proxy, x), x)
 
 #' @exportS3Method vctrs::vec_restore
-vec_restore.Batch <- function(x, to, ...) .Call(ffi_proxy_restore, x, to)
+vec_restore.Batch <- function(x, to, ...) {
+  if (is.data.frame(x)) {
+    labels <- if (!is.null(dimnames(to))) c(list(NULL), dimnames(to)[-1L])
+    x <- array(as.character(unlist(x, use.names = FALSE)), c(nrow(x), dim(to)[-1L]), labels)
+  }
+  .Call(ffi_proxy_restore, x, to)
+}
 
 #' @exportS3Method vctrs::vec_proxy_equal
 vec_proxy_equal.Batch <- function(x, ...) {

@@ -9,7 +9,7 @@
 #include <string.h>
 
 static R_altrep_class_t storage_class;
-static SEXP data_symbol, labels_symbol, class_attribute;
+static SEXP data_symbol, labels_symbol, home_symbol, class_attribute;
 
 static void free_bytes(void *bytes) { bw_bytes_free(bytes); }
 
@@ -54,6 +54,7 @@ void bw_r_batch_setup(DllInfo *dll) {
   R_set_altvec_Dataptr_method(storage_class, storage_bytes);
   data_symbol = Rf_install("data");
   labels_symbol = Rf_install("labels");
+  home_symbol = Rf_install("home");
   class_attribute = bw_r_class_attribute("Batch");
 }
 
@@ -63,9 +64,20 @@ static bool has_any(SEXP labels) {
   return !Rf_isNull(labels) && !Rf_isNull(Rf_getAttrib(labels, R_NamesSymbol));
 }
 
+/* R loads a namespace when it reads a reference to one. So a batch brings its methods with it, to a
+   new session or to the nodes of a cluster. */
+static SEXP package_namespace(void) {
+  static SEXP namespace;
+  if (!namespace) {
+    R_PreserveObject(namespace = R_FindNamespace(Rf_getAttrib(class_attribute, R_PackageSymbol)));
+  }
+  return namespace;
+}
+
 static void set_storage(SEXP x, SEXP pointer, SEXP labels) {
   SEXP storage = PROTECT(R_new_altrep(storage_class, pointer, R_NilValue));
   if (has_any(labels)) Rf_setAttrib(storage, labels_symbol, labels);
+  Rf_setAttrib(storage, home_symbol, package_namespace());
   Rf_setAttrib(x, data_symbol, storage);
   UNPROTECT(1);
 }
