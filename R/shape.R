@@ -84,6 +84,18 @@ aperm.Batch <- function(a, perm = NULL, resize = TRUE, ...) {
   if (resize) permuted else batch_reshape(permuted, dim(a))
 }
 
+# The default method would list every position.
+#' @importFrom utils tail
+#' @export
+tail.Batch <- function(x, n = 6L, ...) {
+  is_count <- is.numeric(n) && length(n) == 1L && !is.na(n)
+  if (!is.null(dim(x)) || !is_count) {
+    return(take(x, refusing("argument", tail(positions(x), n, ...))))
+  }
+  first <- if (n < 0L) 1L - trunc(n) else max(length(x) - trunc(n), 0L) + 1L
+  if (first > length(x)) x[0L] else x[first:length(x)]
+}
+
 #' @export
 t.Mask <- t.Batch
 

@@ -29,7 +29,7 @@ vec_proxy_compare.Batch <- function(x, ...) {
 }
 
 by_row <- function(values, x) {
-  if (length(dim(x)) > 1L) as.data.frame(matrix(values, nrow(x))) else values
+  if (length(dim(x)) > 1L) as.data.frame(matrix(values, nrow(x), prod(dim(x)[-1L]))) else values
 }
 
 #' @exportS3Method vctrs::vec_ptype_abbr
