@@ -39,6 +39,8 @@ static bool is_on_axis(const problem *p) {
   return bw_part_equals(p->parts[0], 0) || bw_part_equals(p->parts[p->arity], 0);
 }
 
+static bool is_minus_zero(bw_part x) { return bw_part_equals(x, 0) && signbit(bw_part_sketch(x)); }
+
 static int apply_mpc(const bw_function *function, mpc_ptr out, mpc_srcptr z, mpc_rnd_t rounding) {
   return function->mpc1 ? function->mpc1(out, z, rounding)
                         : function->mpc2(out, z, z + 1, rounding);
@@ -116,6 +118,8 @@ static bw_status by_ball(const problem *p, int64_t working, bool last) {
   acb_t ball;
   acb_init(ball);
   bw_complex_ball_evaluate(p->function, ball, p->arity, p->z, working);
+  /* Arb has no -0 to say that a point lies just below a cut. */
+  if (!has_mpc(p->function) && p->arity == 1 && is_minus_zero(p->parts[1])) acb_conj(ball, ball);
   const bool finite = acb_is_finite(ball);
   const bool looks_real = arb_contains_zero(acb_imagref(ball)) &&
                           mag_cmp_2exp_si(arb_radref(acb_imagref(ball)), -1) < 0;
@@ -164,8 +168,9 @@ static bw_status solve(problem *p) {
   if (!has_mpc(function)) return by_ziv(p);
 
   const bool polynomial = function->degree > BW_DEGREE_0;
-  const bool tame = polynomial || (p->arity == 1 && is_on_axis(p)) ||
-                    !(any_part(p, is_wild) || (periodic && any_part(p, is_wide_angle)));
+  const bool signed_axis = p->arity == 1 && any_part(p, is_minus_zero);
+  const bool wide = periodic && !is_on_axis(p) && any_part(p, is_wide_angle);
+  const bool tame = polynomial || signed_axis || !(wide || any_part(p, is_wild));
   if (!tame) return by_ziv(p);
   if (any_part(p, is_fraction)) return function->degree ? by_scaling(p) : by_ziv(p);
   if (function->arb_first && !is_on_axis(p)) {

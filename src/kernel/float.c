@@ -5,11 +5,15 @@
 /* Beyond this, Arb's first try is wasted: it gives up, or the value hugs a float. */
 #define MODERATE_EXPONENT 60
 
+/* Cancellation as deep as a larger exponent would take minutes to resolve, so it is not tried. */
+#define REACHABLE_EXPONENT 8192
+
 int64_t bw_ziv_limit(const bw_call *call, int count, const bw_part *x, int64_t precision) {
-  int64_t bits = 4 * precision + 8192;
+  int64_t bits = 4 * precision + 4096;
   for (int k = 0; k < count; k++) {
     const int64_t exponent = bw_part_exponent(x[k]);
-    bits += 4 * bw_part_bits(x[k]) + 4 * FLINT_MIN(FLINT_ABS(exponent), 1 << 14);
+    bits += 4 * bw_part_bits(x[k]) +
+            (FLINT_ABS(exponent) <= REACHABLE_EXPONENT ? 3 * FLINT_ABS(exponent) : 0);
   }
   return FLINT_MIN(bits, 2 * call->context->max_bits + 8192);
 }

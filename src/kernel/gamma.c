@@ -28,8 +28,7 @@ static bool gamma_edge(const double *x, double *value) {
 }
 
 static bool factorial_edge(const double *x, double *value) {
-  return bw_edge(x[0] < 0 && bw_is_whole(x[0]), NAN, value) ||
-         bw_edge(x[0] == INFINITY, INFINITY, value);
+  return bw_edge(x[0] < 0 && bw_is_whole(x[0]), NAN, value);
 }
 
 static bool lfactorial_edge(const double *x, double *value) {
@@ -105,6 +104,20 @@ static int float_lgamma(mpfr_ptr out, mpfr_srcptr x, mpfr_rnd_t rounding) {
   return mpfr_lgamma(out, &sign, x, rounding);
 }
 
+/* x + 1 is formed exactly, unless the value overflows, or rounds as 1 - x does. */
+static int float_factorial(mpfr_ptr out, mpfr_srcptr x, mpfr_rnd_t rounding) {
+  const mpfr_prec_t bits = mpfr_get_prec(out) + FLINT_BITS;
+  const mpfr_exp_t exponent = mpfr_regular_p(x) ? mpfr_get_exp(x) : 0;
+  if (exponent < -bits) return mpfr_ui_sub(out, 1, x, rounding);
+  if (exponent > FLINT_BITS && mpfr_sgn(x) > 0) return mpfr_gamma(out, x, rounding);
+  mpfr_t next;
+  mpfr_init2(next, mpfr_get_prec(x) + bits + 2);
+  mpfr_add_ui(next, x, 1, MPFR_RNDN);
+  const int ternary = mpfr_gamma(out, next, rounding);
+  mpfr_clear(next);
+  return ternary;
+}
+
 /* log |gamma(x)|, by reflection on the left of zero. */
 static void ball_lgamma(arb_ptr out, arb_srcptr x, slong precision) {
   if (!arb_is_negative(x)) {
@@ -135,9 +148,25 @@ static void ball_lgamma(arb_ptr out, arb_srcptr x, slong precision) {
   }
 
 SHIFTED(ball_factorial, arb, arb_gamma)
-SHIFTED(ball_lfactorial, arb, ball_lgamma)
+SHIFTED(shifted_lgamma, arb, ball_lgamma)
 SHIFTED(complex_ball_factorial, acb, acb_gamma)
 SHIFTED(complex_ball_lfactorial, acb, acb_lgamma)
+
+/* Near 0 it is within x^2 of -x times Euler's constant (DLMF 5.7.3). */
+static void ball_lfactorial(arb_ptr out, arb_srcptr x, slong precision) {
+  mag_t size;
+  mag_init(size);
+  arb_get_mag(size, x);
+  if (mag_cmp_2exp_si(size, -precision) < 0) {
+    arb_const_euler(out, precision);
+    arb_mul(out, out, x, precision);
+    arb_neg(out, out);
+    mag_addmul(arb_radref(out), size, size);
+  } else {
+    shifted_lgamma(out, x, precision);
+  }
+  mag_clear(size);
+}
 
 static void complex_ball_psigamma(acb_ptr out, acb_srcptr z, acb_srcptr order, slong precision) {
   if (acb_is_int(order) && arf_sgn(arb_midref(acb_realref(order))) >= 0)
@@ -249,8 +278,9 @@ static const bw_kernel rows[] = {
   {BW_ROW_1("factorial", "x"), .rule = factorial_rule, .may_call_r = BW_ON_FLOATING,
    .loops = {EVERY_LOOP, BW_EXACT_LOOPS},
    .detail = &(const bw_function){RMATH(factorial), .integer = integer_factorial,
-                                  .rational = rational_factorial, .arb1 = ball_factorial,
-                                  .acb1 = complex_ball_factorial, .edge = factorial_edge}},
+                                  .rational = rational_factorial, .mpfr1 = float_factorial,
+                                  .arb1 = ball_factorial, .acb1 = complex_ball_factorial,
+                                  .edge = factorial_edge, .arb_first = true}},
   {BW_ROW_1("lfactorial", "x"), .rule = bw_rule_numeric, .may_call_r = BW_ON_FLOATING,
    .loops = {EVERY_LOOP},
    .detail = &(const bw_function){RMATH(lfactorial), .arb1 = ball_lfactorial,

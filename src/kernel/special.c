@@ -12,6 +12,14 @@ static bool erfinv_edge(const double *x, double *value) {
          bw_edge(x[0] == 0, x[0], value);
 }
 
+/* The work grows with the square root of the height, and Arb cannot be interrupted. */
+static void complex_ball_zeta(acb_ptr out, acb_srcptr z, slong precision) {
+  if (arf_cmpabs_2exp_si(arb_midref(acb_imagref(z)), 40) > 0)
+    acb_indeterminate(out);
+  else
+    acb_zeta(out, z, precision);
+}
+
 /* Of Lambert's branches, 0 and -1 take real values. */
 static bool branch_edge(const double *x, double *value) {
   const bool principal = x[1] == 0;
@@ -70,8 +78,8 @@ static double last_term(int uppers, const double *x) {
 
 static bool series_edge(int uppers, const double *x, double *value) {
   const double last = last_term(uppers, x), lower = x[uppers];
-  return bw_edge(ends_series(lower) && -lower < last, NAN, value) ||
-         bw_edge(last == 0 || x[uppers + 1] == 0, 1, value);
+  return bw_edge(last == 0 || x[uppers + 1] == 0, 1, value) ||
+         bw_edge(ends_series(lower) && -lower < last, NAN, value);
 }
 
 static bool confluent_edge(const double *x, double *value) { return series_edge(1, x, value); }
@@ -204,8 +212,8 @@ static const bw_kernel rows[] = {
   {BW_ROW_1("erfinv", "x"), .rule = bw_rule_numeric, .loops = {BY_ARB},
    .detail = &(const bw_function){.arb1 = arb_hypgeom_erfinv, .edge = erfinv_edge}},
   {BW_ROW_1("zeta", "x"), .rule = bw_rule_numeric, .loops = {BY_ARB, BY_ACB},
-   .detail = &(const bw_function){.mpfr1 = mpfr_zeta, .arb1 = arb_zeta, .acb1 = acb_zeta,
-                                  .arb_first = true}},
+   .detail = &(const bw_function){.mpfr1 = mpfr_zeta, .arb1 = arb_zeta,
+                                  .acb1 = complex_ball_zeta, .arb_first = true}},
   {BW_ROW_1("lambert_w", "x"), .rule = bw_rule_numeric, .loops = {BY_ARB, BY_ACB},
    .detail = &(const bw_function){.arb1 = ball_lambert, .acb1 = complex_ball_lambert,
                                   .edge = lambert_edge}},

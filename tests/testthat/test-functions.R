@@ -40,6 +40,8 @@ test_that("extreme exponents cost nothing, or are refused at once", {
   expect_true(upward(tanh(big_rational(1e6, 3))) == 1)
   expect_true(tiny %% 3 == tiny && huge %% 2 == 0 && huge %/% 2 == huge / 2 && -tiny %/% huge == -1)
   expect_true(is.infinite(exp(huge)) && is.infinite(gamma(huge)) && erfc(huge) == 0)
+  expect_true(is.infinite(factorial(huge)) && upward(factorial(-tiny)) > 1 && lfactorial(tiny) < 0)
+  expect_true(abs(log10(big_complex(huge)) - 1e9) < 1e-20)
   expect_true(floor(huge) == huge && ceiling(tiny) == 1 && round(tiny, 5) == 0)
   expect_true(round(huge, 2) == huge && signif(huge * 1.04, 2) == huge && cospi(huge) == 1)
   expect_true(Mod(big_complex(1, tiny) / big_complex(3, 1)) < 1)
@@ -207,4 +209,24 @@ test_that("kernels() lists each kernel under its function's name", {
   expect_true(all(vapply(named, exists, NA, mode = "function")))
   expect_true(all(kernel_aliases %in% table$name))
   expect_true("ball" %in% table$types[[match("exp", table$name)]])
+})
+
+test_that("a negative zero is below the cut of a logarithm", {
+  below <- complex(real = -2, imaginary = -0)
+  for (f in c(sqrt, log, log2, log10)) expect_equal(as_plain(f(big_complex(below))), f(below))
+})
+
+test_that("contexts trap what functions raise, and no more", {
+  trapping <- function(trap, code) with_context(math_context(traps = trap), code)
+  expect_refusal(trapping("invalid", sqrt(big_float(-1))), "trap")
+  expect_refusal(trapping("invalid", erfinv(big_float(2))), "trap")
+  expect_refusal(trapping("divide_by_zero", big_rational(1, 3) / big_float(0)), "trap")
+  expect_refusal(trapping("divide_by_zero", log(big_float(0))), "trap")
+  expect_refusal(trapping("overflow", exp(big_float(1e19))), "trap")
+  expect_refusal(trapping("underflow", exp(big_float(-1e19))), "trap")
+  expect_refusal(trapping("inexact", exp(big_float(1))), "trap")
+  expect_refusal(trapping("inexact", big_complex(1) / 3), "trap")
+  expect_true(is.nan(trapping("invalid", big_float(NaN) + 1)))
+  expect_text(trapping("inexact", big_float(8)^big_rational(2, 3) %/% 1.5), "2")
+  expect_identical(trapping("inexact", zeta(2)), pi^2 / 6)
 })
