@@ -170,7 +170,8 @@ static bool is_modest_integer(arb_srcptr x, slong precision) {
 }
 
 static void ball_choose(arb_ptr out, arb_srcptr n, arb_srcptr k, slong precision) {
-  if (!arb_is_int(k) || arb_is_negative(k)) {
+  if (!arb_is_int(k) || arb_is_negative(k) ||
+      (arb_is_int(n) && arb_is_nonnegative(n) && arb_lt(n, k))) {
     bw_arb_set_final(out, arb_is_int(k) ? 0 : NAN);
     return;
   }
@@ -193,8 +194,13 @@ static void ball_choose(arb_ptr out, arb_srcptr n, arb_srcptr k, slong precision
   }
   arb_zero(out);
   if (sign) {
-    arb_sub(first, first, count, wide);
-    arb_add_ui(first, first, 1, wide);
+    if (arf_cmpabs_2exp_si(arb_midref(first), -1) < 0) {
+      arb_neg(first, first); /* (-1)^k (-n)_k does not lose a tiny n in a sum */
+      if (is_odd(count)) sign = -sign;
+    } else {
+      arb_sub(first, first, count, wide);
+      arb_add_ui(first, first, 1, wide);
+    }
     ball_pochhammer(out, first, count, working);
     arb_add_ui(count, count, 1, wide);
     arb_gamma(count, count, working);

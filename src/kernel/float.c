@@ -5,6 +5,9 @@
 /* Beyond this, Arb's first try is wasted: it gives up, or the value hugs a float. */
 #define MODERATE_EXPONENT 60
 
+/* Up to here a few elements may pass between polls. */
+#define QUICK_PRECISION 2048
+
 /* Cancellation as deep as a larger exponent would take minutes to resolve, so it is not tried. */
 #define REACHABLE_EXPONENT 8192
 
@@ -260,4 +263,36 @@ static BW_STEP(float_step) {
                            bw_parts_precision(call, x, arity));
 }
 
-BW_STEP_LOOP(bw_float_loop, float_step)
+static BW_STEP_LOOP(any_operands, float_step)
+
+/* The commonest case, with the balls' storage kept from one element to the next. */
+static BW_LOOP(unary_by_arb) {
+  arb_t operand, value;
+  arb_init(operand);
+  arb_init(value);
+  bw_status status = BW_OK;
+  for (size_t i = 0; i < count && status == BW_OK; i++) {
+    const bw_float *x = bw_operand_at(in[0], i);
+    const int64_t precision = bw_result_precision(call, x->precision);
+    status = BW_UNDECIDED;
+    if (precision <= QUICK_PRECISION && is_ordinary((bw_part){BW_BIG_FLOAT, x})) {
+      arf_set_mpfr(arb_midref(operand), BW_MPFR(x));
+      bw_binding_function(binding)->arb1(value, operand, precision + BW_GUARD_BITS);
+      if (arb_is_finite(value))
+        status = bw_float_set_arb(call, (bw_float *)out + i, value, precision);
+    }
+    if (status == BW_UNDECIDED) status = bw_loop_one(any_operands, binding, call, i, out, in);
+    if (status == BW_OK && i % 16 == 15) status = bw_task_poll(call->task);
+    status = bw_at(call, i, status);
+  }
+  arb_clear(operand);
+  arb_clear(value);
+  return status;
+}
+
+BW_LOOP(bw_float_loop) {
+  const bw_function *function = bw_binding_function(binding);
+  const bool quick = function->arb_first && function->arb1 && !function->edge &&
+                     in[0].type == BW_BIG_FLOAT && !call->context->exact;
+  return (quick ? unary_by_arb : any_operands)(binding, call, count, out, in);
+}

@@ -169,7 +169,9 @@ static void ball_lfactorial(arb_ptr out, arb_srcptr x, slong precision) {
 }
 
 static void complex_ball_psigamma(acb_ptr out, acb_srcptr z, acb_srcptr order, slong precision) {
-  if (acb_is_int(order) && arf_sgn(arb_midref(acb_realref(order))) >= 0)
+  /* Arb's time grows with the order, and it cannot be interrupted. */
+  arf_srcptr n = arb_midref(acb_realref(order));
+  if (acb_is_int(order) && arf_sgn(n) >= 0 && arf_cmpabs_2exp_si(n, 16) < 0)
     acb_polygamma(out, order, z, precision);
   else
     acb_indeterminate(out);

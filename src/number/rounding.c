@@ -22,6 +22,24 @@ static int beyond_range(const arf_t x) {
   return !arf_is_special(x) && COEFF_IS_MPZ(ARF_EXP(x)) ? fmpz_sgn(ARF_EXPREF(x)) : 0;
 }
 
+/* A quick, sufficient test that a ball holds no number of `precision` + 1 bits: the next few bits
+   of its midpoint are mixed, and its radius is below the last of them. */
+static bool is_between_turns(const arb_t value, int64_t precision) {
+  enum { WINDOW = 12 };
+  arf_srcptr mid = arb_midref(value);
+  if (arf_is_special(mid) || !ARF_IS_LAGOM(mid) || !MAG_IS_LAGOM(arb_radref(value))) return false;
+  const int64_t below = ARF_SIZE(mid) * FLINT_BITS - (precision + 1 + WINDOW);
+  if (below < 0 || MAG_EXP(arb_radref(value)) > ARF_EXP(mid) - (precision + 1 + WINDOW))
+    return false;
+  const mp_limb_t *limb =
+      (ARF_SIZE(mid) <= ARF_NOPTR_LIMBS ? ARF_NOPTR_D(mid) : ARF_PTR_D(mid)) + below / FLINT_BITS;
+  const int shift = (int)(below % FLINT_BITS);
+  const mp_limb_t mask = (1 << WINDOW) - 1;
+  const mp_limb_t bits =
+      limb[0] >> shift | (shift + WINDOW > FLINT_BITS ? limb[1] << (FLINT_BITS - shift) : 0);
+  return (bits & mask) != 0 && (bits & mask) != mask;
+}
+
 bool bw_arb_round(mpfr_ptr out, const arb_t value, mpfr_rnd_t rounding, int *ternary) {
   static const arf_rnd_t modes[] = {[MPFR_RNDN] = ARF_RND_NEAR,
                                     [MPFR_RNDZ] = ARF_RND_DOWN,
@@ -30,7 +48,7 @@ bool bw_arb_round(mpfr_ptr out, const arb_t value, mpfr_rnd_t rounding, int *ter
                                     [MPFR_RNDA] = ARF_RND_UP};
   arf_srcptr mid = arb_midref(value);
   if (arf_is_nan(mid) || mag_is_inf(arb_radref(value))) return false;
-  if (arb_is_exact(value) || arf_is_inf(mid)) {
+  if (arb_is_exact(value) || arf_is_inf(mid) || is_between_turns(value, mpfr_get_prec(out))) {
     *ternary = bw_sign(bw_arf_round(out, mid, rounding));
     return true;
   }
