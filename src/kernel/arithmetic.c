@@ -268,7 +268,7 @@ static const bw_kernel rows[] = {
    .loops = {OPERATOR_LOOPS(divide)},
    .detail = &(const bw_function){.rational = rational_divide, LIBRARIES(div),
                                   .degree = BW_DEGREE_0}},
-  {BW_ROW_3("fma", "x", "y", "z"), .rule = bw_rule_numeric, .silent = BW_ON_FLOATING | BW_ON_COMPLEX,
+  {BW_ROW_3("fma", "x", "y", "z"), .rule = bw_rule_numeric, .silent = BW_ON_FLOATING,
    .loops = {[BW_SINGLE] = fma_single, [BW_DOUBLE] = fma_double, [BW_COMPLEX] = bw_complex_by_big,
              BW_EXACT_LOOPS, BW_REAL_LOOPS, BW_COMPLEX_LOOPS},
    .detail = &(const bw_function){.integer = integer_fma, .rational = rational_fma,

@@ -163,6 +163,16 @@ static int float_power(mpfr_ptr out, mpfr_srcptr x, mpfr_srcptr y, mpfr_rnd_t ro
   return ternary;
 }
 
+static BW_LOOP(power_big_float) {
+  if (count == 0 || in[0].type != BW_BIG_FLOAT || in[1].type > BW_DOUBLE || in[1].step != 0 ||
+      bw_machine_value(in[1].type, in[1].data) != 2)
+    return bw_float_loop(binding, call, count, out, in);
+  bw_binding product = *binding;
+  product.kernel = bw_kernel_for("*", 2);
+  return product.kernel->loops[BW_BIG_FLOAT](&product, call, count, out,
+                                             (bw_operand[]){in[0], in[0]});
+}
+
 /* A power of two stays one bit long, whatever the exponent. */
 static double power_bits(const bw_bit_range *x) {
   const double width = x[0].top - x[0].bottom;
@@ -213,8 +223,8 @@ static bool root_edge(const double *x, double *value) {
 static const bw_kernel rows[] = {
   {BW_ROW_2("^", "e1", "e2"), .rule = power_rule, .silent = BW_ON_COMPLEX,
    .loops = {BW_FLOATING_LOOPS(power_double), [BW_COMPLEX] = power_complex,
-             [BW_BIG_INTEGER] = power_exact, [BW_BIG_RATIONAL] = power_exact, BW_REAL_LOOPS,
-             BW_COMPLEX_LOOPS},
+             [BW_BIG_INTEGER] = power_exact, [BW_BIG_RATIONAL] = power_exact,
+             [BW_BIG_FLOAT] = power_big_float, [BW_BALL] = bw_ball_loop, BW_COMPLEX_LOOPS},
    .detail = &(const bw_function){.rational = rational_power, .mpfr2 = float_power,
                                   .mpc2 = mpc_pow, .arb2 = arb_pow, .acb2 = acb_pow,
                                   .is_one_anyway = power_is_one, .exact_bits = power_bits,
