@@ -1,7 +1,7 @@
 #' The midpoint, radius and ends of a ball
 #'
-#' The midpoint and radius are exact. The ends are rounded outward to the ball's precision. A complex
-#' ball has a complex midpoint, the radius of a disc that covers it, and no ends.
+#' The midpoint and radius are exact. The ends are rounded outward to the ball's precision. A
+#' complex ball has a complex midpoint, the radius of a disc that covers it, and no ends.
 #'
 #' @param x Balls. Any other number stands for a ball round itself.
 #' @return A `big_float` batch, or `big_complex` for the midpoint of a complex ball.

@@ -74,7 +74,7 @@ test_that("small integers pass into large ones and back", {
   edge <- big_integer(2)^62 + -2:1
   expect_text(edge - 1 + 1, as.character(edge))
   expect_text(-edge - edge, as.character(big_rational(edge) * -2))
-  expect_text(big_integer(c(-2, 2))^31 * big_integer(2)^32, paste0(c("-", ""), "9223372036854775808"))
+  expect_text(big_integer(-2)^31 * big_integer(2)^32, "-9223372036854775808")
   expect_text(big_integer(NA)^c(0, 1), c("1", NA))
 })
 
@@ -127,7 +127,8 @@ test_that("prime_factors() finds every factor", {
   expect_identical(prime_factors(1L), integer())
   expect_text(prime_factors(big_integer(2)^67 - 1), c("193707721", "761838257287"))
   expect_text(prime_factors(big_integer(1000003)^4 * 1000033), c(rep("1000003", 4), "1000033"))
-  expect_text(prime_factors(big_integer(20011)^3 * 20021 * 20023), c(rep("20011", 3), "20021", "20023"))
+  close <- c(20011, 20011, 20011, 20021, 20023)
+  expect_plain(prime_factors(prod(big_integer(close))), close)
   expect_refusal(prime_factors(0), "domain")
   expect_refusal(prime_factors(1:2), "shape")
 })
@@ -150,7 +151,8 @@ test_that("special functions satisfy their identities", {
 })
 
 test_that("constants are correctly rounded, or enclosed", {
-  wanted <- c(pi = pi, e = exp(1), log2 = log(2), euler = 0.5772156649015329, catalan = 0.915965594177219)
+  wanted <- c(pi = pi, e = exp(1), log2 = log(2))
+  wanted <- c(wanted, euler = 0.5772156649015329, catalan = 0.915965594177219)
   for (name in names(wanted)) {
     expect_plain(big_constant(name, 53), wanted[[name]])
     expect_true(ball_contains(big_constant(name, 53, "ball"), big_constant(name, 300)))

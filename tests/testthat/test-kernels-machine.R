@@ -1,8 +1,8 @@
 # On machine types base R is the answer: its bits, its types, and whether it warns.
 
 special_doubles <- c(
-  0, -0, 1, -1, 2, -2, 3, 0.5, -0.5, 2.5, 10, 0.1, -170.5, 171.7, 710, 1e-310, 1e300, -1e300, 2^52 + 1,
-  2^53, -2^63, 2^64, Inf, -Inf, NA, NaN
+  0, -0, 1, -1, 2, -2, 3, 0.5, -0.5, 2.5, 10, 0.1, -170.5, 171.7, 710, 1e-310, 1e300, -1e300,
+  2^52 + 1, 2^53, -2^63, 2^64, Inf, -Inf, NA, NaN
 )
 
 draw_machine <- function(type, n) {
