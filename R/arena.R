@@ -17,7 +17,7 @@
 #' | Class | When |
 #' |---|---|
 #' | `capacity` | The arena is full. The refused request changes nothing |
-#' | `scope` | Scopes are nested beyond `max_scopes`; or the arena is closed or reset inside a scope, or while a call is using its arrays |
+#' | `scope` | Nesting beyond `max_scopes`; close or reset inside a scope or a native loop |
 #' | `invalidated` | The arena is closed, or an array's life has ended |
 #' | `ownership` | The arena belongs to another process |
 #' | `limit` | The machine does not have `capacity` bytes |

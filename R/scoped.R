@@ -136,11 +136,15 @@ copy_into <- function(dest, src) invisible(.Call(ffi_copy_into, dest, src))
 
 #' @rdname arena_view
 #' @export
-`[<-.ScopedArray` <- function(x, ..., value) .Call(ffi_scoped_assign, x, environment(), value, FALSE)
+`[<-.ScopedArray` <- function(x, ..., value) {
+  .Call(ffi_scoped_assign, x, environment(), value, FALSE)
+}
 
 #' @rdname arena_view
 #' @export
-`[[<-.ScopedArray` <- function(x, ..., value) .Call(ffi_scoped_assign, x, environment(), value, TRUE)
+`[[<-.ScopedArray` <- function(x, ..., value) {
+  .Call(ffi_scoped_assign, x, environment(), value, TRUE)
+}
 
 setMethod("length", "ScopedArray", function(x) .Call(ffi_scoped_length, x))
 setMethod("dim", "ScopedArray", function(x) .Call(ffi_scoped_dim, x))

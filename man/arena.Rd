@@ -71,7 +71,7 @@ restored, it and its arrays give an ownership error.
 Each class begins \code{batchwise_error_}.\tabular{ll}{
    Class \tab When \cr
    \code{capacity} \tab The arena is full. The refused request changes nothing \cr
-   \code{scope} \tab Scopes are nested beyond \code{max_scopes}; or the arena is closed or reset inside a scope, or while a call is using its arrays \cr
+   \code{scope} \tab Nesting beyond \code{max_scopes}; close or reset inside a scope or a native loop \cr
    \code{invalidated} \tab The arena is closed, or an array's life has ended \cr
    \code{ownership} \tab The arena belongs to another process \cr
    \code{limit} \tab The machine does not have \code{capacity} bytes \cr

@@ -54,7 +54,9 @@ model_steps <- list(
     allocates(model, values, arena_copy(model$arena, values, static = runif(1) < 0.5))
   },
   add = function(model, x, y) allocates(model, model$memory[x$cells] + 1, x$real + 1, list(x)),
-  clone = function(model, x, y) allocates(model, model$memory[x$cells], arena_clone(x$real), list(x)),
+  clone = function(model, x, y) {
+    allocates(model, model$memory[x$cells], arena_clone(x$real), list(x))
+  },
   view = function(model, x, y) {
     ends <- sample(length(x$cells), 2)
     if (agrees(model, if_live(model, x), view <- arena_view(x$real, ends[1]:ends[2]))) {

@@ -153,8 +153,8 @@ test_both_shapes("a callback that ends an arena stops the map at that step", fun
 
     a <- arena(4096)
     expect_refusal(map_into(put(a, four), ends_at_two, four), "invalidated")
-    maps <- list(vmap(ends_at_two), lift(ends_at_two), function(x) map_reduce(ends_at_two, "add", x))
-    for (map in maps) {
+    total <- function(x) map_reduce(ends_at_two, "add", x)
+    for (map in list(vmap(ends_at_two), lift(ends_at_two), total)) {
       a <- arena(4096)
       expect_refusal(map(put(a, four)), "invalidated")
     }
@@ -244,7 +244,8 @@ test_both_shapes("a forked child owns nothing of its parent's", function(put) {
   skip_on_os("windows")
   a <- arena(4096)
   x <- put(a, four)
-  uses <- c(element_uses, alist(close(a), arena_reset(a), arena_used(a), with_scope(a, 1), put(a, 1)))
+  arena_uses <- alist(close(a), arena_reset(a), arena_used(a), with_scope(a, 1), put(a, 1))
+  uses <- c(element_uses, arena_uses)
   child <- parallel::mccollect(parallel::mcparallel(list(
     classes = lapply(uses, function(use) tryCatch(eval(use), error = function(e) class(e)[[1]])),
     states = c(is_valid(x), arena_is_open(a)),

@@ -74,8 +74,8 @@ test_that("vectors, arrays and dimnames are treated as in base R", {
     x
   }
   operands <- list(
-    2, numeric(), c(a = 1, b = 2, c = 3), c(TRUE, NA, TRUE), 1:3, c(1i, 2, 3), whole(1, 1), whole(3),
-    whole(1, 3), whole(3, 1), whole(1, 1, 3), named(whole(3, 3), NULL),
+    2, numeric(), c(a = 1, b = 2, c = 3), c(TRUE, NA, TRUE), 1:3, c(1i, 2, 3), whole(1, 1),
+    whole(3), whole(1, 3), whole(3, 1), whole(1, 1, 3), named(whole(3, 3), NULL),
     named(whole(3, 2), c("p", "q")), named(whole(2, 3), NULL), named(whole(3), "t")
   )
   for (name in c("%*%", "crossprod", "tcrossprod")) {

@@ -31,8 +31,9 @@ test_both_shapes("indexing and assignment follow base R", function(put) {
       x[c(TRUE, FALSE, TRUE, TRUE)], x[TRUE], x[x > 1], x[NULL]
     )),
     list(cube, alist(
-      x[], x[7], x[c(24, 1, 5)], x[1, , ], x[, 2, "c"], x[2, 3, 4], x[[2, 3, 4]], x[-1, c(3, 1, 2), ],
-      x[, 0, ], x[cbind(1:2, 2:3, 3:4)], x[x > 20], x["b", , c(TRUE, FALSE, TRUE, TRUE)]
+      x[], x[7], x[c(24, 1, 5)], x[1, , ], x[, 2, "c"], x[2, 3, 4], x[[2, 3, 4]],
+      x[-1, c(3, 1, 2), ], x[, 0, ], x[cbind(1:2, 2:3, 3:4)], x[x > 20],
+      x["b", , c(TRUE, FALSE, TRUE, TRUE)]
     ))
   )
   for (case in cases) {
@@ -165,7 +166,8 @@ test_that("a result is static when all its array operands are", {
   d <- as_dynamic(s)
   static <- list(
     s + s, 2 * s, exp(s), s %*% s, crossprod(s), s[, 1], arena_view(s, 1, ), arena_clone(s),
-    arena_similar(s, type = "raw"), as_static(d), lift("add")(s, s), arena_alloc(a, 2, static = TRUE)
+    arena_similar(s, type = "raw"), as_static(d), lift("add")(s, s),
+    arena_alloc(a, 2, static = TRUE), t(s)
   )
   dynamic <- list(
     d, s + d, s + diag(2), s %*% d, arena_similar(s, c(2, 2)), batch_reshape(s, 4), arena_copy(a, s)
