@@ -22,8 +22,8 @@ ball_upper(x)
 A \code{big_float} batch, or \code{big_complex} for the midpoint of a complex ball.
 }
 \description{
-The midpoint and radius are exact. The ends are rounded outward to the ball's precision. A complex
-ball has a complex midpoint, the radius of a disc that covers it, and no ends.
+The midpoint and radius are exact. The ends are rounded outward to the ball's precision. A
+complex ball has a complex midpoint, the radius of a disc that covers it, and no ends.
 }
 \examples{
 third <- ball(1, precision = 20) / 3
