@@ -8,7 +8,7 @@ enum {
   BIAS = 2176,
   BLOCK_BITS = 10,      /* a block's sum is at most this much longer than its largest term */
   FEWEST_TO_SPLIT = 12, /* a shorter block is quicker to add term by term */
-  MOST_PASSES = 5,
+  MOST_PASSES = 4,
   MOST_PENDING = 1 << 29
 };
 
@@ -36,13 +36,29 @@ static void pass_carries(bw_fixed_sum *sum) {
   sum->pending = 0;
 }
 
+static inline int digit_of(int exponent) { return (int)((unsigned)(exponent + BIAS) / 32); }
+
+/* Touches three digits from digit_of(exponent) up. Signs are often random, so it does not branch;
+   `volatile` keeps the digits out of vector registers, whose overlapping stores would stall. */
+static inline void deposit(volatile int64_t *digits, uint64_t magnitude, int exponent,
+                           bool negative) {
+  const wide bits = (wide)magnitude << (exponent & 31);
+  const int64_t flip = -(int64_t)negative;
+  digits += digit_of(exponent);
+  digits[0] += ((uint32_t)bits ^ flip) - flip;
+  digits[1] += ((uint32_t)(bits >> 32) ^ flip) - flip;
+  digits[2] += ((uint32_t)(bits >> 64) ^ flip) - flip;
+}
+
+static inline void note_additions(bw_fixed_sum *sum, size_t count, int least, int most) {
+  cover(sum, digit_of(least), digit_of(most) + 3);
+  sum->pending += (uint32_t)count;
+  if (sum->pending >= MOST_PENDING) pass_carries(sum);
+}
+
 static inline void add_scaled(bw_fixed_sum *sum, uint64_t magnitude, int exponent, bool negative) {
-  const int digit = (exponent + BIAS) / 32;
-  const wide bits = (wide)magnitude << ((exponent + BIAS) % 32);
-  const int64_t sign = negative ? -1 : 1;
-  for (int i = 0; i < 3; i++) sum->digits[digit + i] += sign * (uint32_t)(bits >> (32 * i));
-  cover(sum, digit, digit + 3);
-  if (++sum->pending >= MOST_PENDING) pass_carries(sum);
+  deposit(sum->digits, magnitude, exponent, negative);
+  note_additions(sum, 1, exponent, exponent);
 }
 
 /* |x| is the result times 2^exponent. */
@@ -117,27 +133,34 @@ BW_VECTORISED static uint64_t extract(const double *x, size_t count, int exponen
   return (uint64_t)largest;
 }
 
+/* For finite terms that are spread too widely to be sliced. */
+static void deposit_each(bw_fixed_sum *sum, const double *x, size_t count) {
+  for (size_t i = 0; i < count; i++) {
+    int exponent = 0;
+    const uint64_t magnitude = significand_of(x[i], &exponent);
+    deposit(sum->digits, magnitude, exponent, bw_double_bits(x[i]) >> 63);
+  }
+  note_additions(sum, count, DBL_MIN_EXP - DBL_MANT_DIG, DBL_MAX_EXP - DBL_MANT_DIG);
+}
+
 void bw_fixed_sum_add(bw_fixed_sum *sum, const double *x, size_t count) {
   _Alignas(64) double rest[BW_FIXED_BLOCK];
   if (sum->has_na) return;
-  if (count >= FEWEST_TO_SPLIT) {
-    uint64_t largest = largest_of(x, count);
-    if (largest >= INFINITE) {
-      for (size_t i = 0; i < count; i++)
-        if (!isfinite(x[i])) bw_fixed_sum_add_one(sum, x[i]);
-      return;
-    }
-    for (int pass = 0; largest != 0 && pass < MOST_PASSES; pass++, x = rest) {
-      const int exponent = (int)(largest >> 52) - 1022;
-      if (exponent + BLOCK_BITS >= DBL_MAX_EXP - 1) break;
-      double slices[2];
-      largest = extract(x, count, exponent, rest, slices);
-      bw_fixed_sum_add_one(sum, slices[0]);
-      bw_fixed_sum_add_one(sum, slices[1]);
-    }
-    if (largest == 0) return;
+  uint64_t largest = count < FEWEST_TO_SPLIT ? 0 : largest_of(x, count);
+  if (count < FEWEST_TO_SPLIT || largest >= INFINITE) {
+    for (size_t i = 0; i < count; i++)
+      if (largest == 0 || !isfinite(x[i])) bw_fixed_sum_add_one(sum, x[i]);
+    return;
   }
-  for (size_t i = 0; i < count; i++) bw_fixed_sum_add_one(sum, x[i]);
+  for (int pass = 0; largest != 0 && pass < MOST_PASSES; pass++, x = rest) {
+    const int exponent = (int)(largest >> 52) - 1022;
+    if (exponent + BLOCK_BITS >= DBL_MAX_EXP - 1) break;
+    double slices[2];
+    largest = extract(x, count, exponent, rest, slices);
+    bw_fixed_sum_add_one(sum, slices[0]);
+    bw_fixed_sum_add_one(sum, slices[1]);
+  }
+  if (largest != 0) deposit_each(sum, x, count);
 }
 
 /* False if some product is not exactly `high + low`. */
