@@ -70,6 +70,20 @@ static bool log_base_edge(const double *x, double *value) {
   return false;
 }
 
+static void ball_log(arb_ptr out, arb_srcptr x, slong precision) {
+  if (arb_is_zero(x))
+    bw_arb_set_final(out, -INFINITY);
+  else
+    arb_log(out, x, precision);
+}
+
+static void ball_log1p(arb_ptr out, arb_srcptr x, slong precision) {
+  if (arb_equal_si(x, -1))
+    bw_arb_set_final(out, -INFINITY);
+  else
+    arb_log1p(out, x, precision);
+}
+
 static void ball_log_base(arb_ptr out, arb_srcptr x, arb_srcptr base, slong precision) {
   arb_t divisor;
   arb_init(divisor);
@@ -93,7 +107,10 @@ static void complex_ball_log_base(acb_ptr out, acb_srcptr z, acb_srcptr base, sl
     return rational_log_base(call, out, (const fmpq *[]){x[0], &(const fmpq){base, 1}});           \
   }                                                                                                \
   static void ball_log##base(arb_ptr out, arb_srcptr x, slong precision) {                         \
-    arb_log_base_ui(out, x, base, precision);                                                      \
+    if (arb_is_zero(x))                                                                            \
+      bw_arb_set_final(out, -INFINITY);                                                            \
+    else                                                                                           \
+      arb_log_base_ui(out, x, base, precision);                                                    \
   }                                                                                                \
   static void complex_ball_log##base(acb_ptr out, acb_srcptr z, slong precision) {                 \
     acb_t fixed;                                                                                   \
@@ -118,7 +135,7 @@ static const bw_kernel rows[] = {
                                   .periodic_in_complex = true}},
   {BW_ROW_1("log", "x"), .rule = bw_rule_numeric, .loops = {EVERY_LOOP(log)},
    .detail = &(const bw_function){.complex_unary = clog, .mpfr1 = mpfr_log, .mpc1 = mpc_log,
-                                  .arb1 = arb_log, .acb1 = acb_log, .arb_first = true}},
+                                  .arb1 = ball_log, .acb1 = acb_log, .arb_first = true}},
   {BW_ROW_2("log", "x", "base"), .rule = bw_rule_numeric,
    .loops = {BW_DOUBLE_LOOPS, [BW_COMPLEX] = bw_complex_loop, BW_REAL_LOOPS, BW_COMPLEX_LOOPS},
    .detail = &(const bw_function){.real = log_base_double, .complex_binary = log_base_complex,
@@ -138,7 +155,7 @@ static const bw_kernel rows[] = {
                                   .arb_first = true, .periodic_in_complex = true}},
   {BW_ROW_1("log1p", "x"), .rule = bw_rule_numeric,
    .loops = {BW_FLOATING_LOOPS(log1p_double), BW_REAL_LOOPS, BW_COMPLEX_LOOPS},
-   .detail = &(const bw_function){.mpfr1 = mpfr_log1p, .arb1 = arb_log1p, .acb1 = acb_log1p,
+   .detail = &(const bw_function){.mpfr1 = mpfr_log1p, .arb1 = ball_log1p, .acb1 = acb_log1p,
                                   .arb_first = true}},
 };
 /* clang-format on */

@@ -163,6 +163,14 @@ static int float_power(mpfr_ptr out, mpfr_srcptr x, mpfr_srcptr y, mpfr_rnd_t ro
   return ternary;
 }
 
+/* arb_pow() gives up on a ball round 0, even when the exponent is whole. */
+static void ball_power(arb_ptr out, arb_srcptr x, arb_srcptr y, slong precision) {
+  if (arb_is_int(y) && arf_cmpabs_2exp_si(arb_midref(y), 60) < 0)
+    arb_pow_fmpz(out, x, &(const fmpz){arf_get_si(arb_midref(y), ARF_RND_NEAR)}, precision);
+  else
+    arb_pow(out, x, y, precision);
+}
+
 static BW_LOOP(power_big_float) {
   if (count == 0 || in[0].type != BW_BIG_FLOAT || in[1].type > BW_DOUBLE || in[1].step != 0 ||
       bw_machine_value(in[1].type, in[1].data) != 2)
@@ -226,7 +234,7 @@ static const bw_kernel rows[] = {
              [BW_BIG_INTEGER] = power_exact, [BW_BIG_RATIONAL] = power_exact,
              [BW_BIG_FLOAT] = power_big_float, [BW_BALL] = bw_ball_loop, BW_COMPLEX_LOOPS},
    .detail = &(const bw_function){.rational = rational_power, .mpfr2 = float_power,
-                                  .mpc2 = mpc_pow, .arb2 = arb_pow, .acb2 = acb_pow,
+                                  .mpc2 = mpc_pow, .arb2 = ball_power, .acb2 = acb_pow,
                                   .is_one_anyway = power_is_one, .exact_bits = power_bits,
                                   .arb_first = true, .nan_is_silent = true}},
   {BW_ROW_1("sqrt", "x"), .rule = bw_rule_numeric, .cheap = BW_ON_FLOATING,

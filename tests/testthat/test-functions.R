@@ -232,3 +232,9 @@ test_that("contexts trap what functions raise, and no more", {
   expect_text(trapping("inexact", big_float(8)^big_rational(2, 3) %/% 1.5), "2")
   expect_identical(trapping("inexact", zeta(2)), pi^2 / 6)
 })
+
+test_that("balls round zero have powers, and zero has a logarithm", {
+  expect_true(all(abs(ball(0, 1)^(2:5)) < 1.1))
+  expect_true(abs(complex_ball(ball(0, 1), ball(0, 1))^2) < 3)
+  for (f in c(log, log2, log10, function(x) log1p(x - 1))) expect_true(f(ball(0)) == -Inf)
+})
