@@ -25,8 +25,7 @@ NULL
 
 # The pieces, with text and other packages' numbers read by the first big batch among them.
 readable <- function(pieces) {
-  foreign <- !vapply(pieces, any_ours, NA) & !vapply(pieces, is.numeric, NA) |
-    vapply(pieces, inherits, NA, c("bigz", "bigq", "mpfr"))
+  foreign <- !.Call(ffi_are_arrays, pieces)
   if (any(foreign)) {
     pieces[foreign] <- lapply(pieces[foreign], read_elements, Find(is_big_batch, pieces))
   }
@@ -53,6 +52,10 @@ positions_of_all <- function(pieces) {
 #' @export
 c.Batch <- function(..., recursive = FALSE, use.names = TRUE) {
   pieces <- list(...)
+  is_simple <- use.names && is.null(names(pieces)) && all(.Call(ffi_are_arrays, pieces))
+  if (is_simple && is_batch(..1)) {
+    return(.Call(ffi_batch_combine, pieces))
+  }
   if (any(vapply(pieces, is.list, NA))) {
     if (recursive) {
       return(do.call(c.Batch, c(leaves(pieces), use.names = use.names)))

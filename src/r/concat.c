@@ -124,6 +124,16 @@ static SEXP concatenate(joining how, SEXP pieces, int axis) {
   return bw_r_result_finish(&result, has_labels ? labels : R_NilValue);
 }
 
+/* For each element of a list, whether it is an array of numbers or logicals of a kind that we read.
+ */
+SEXP ffi_are_arrays(SEXP list) {
+  SEXP answers = PROTECT(Rf_allocVector(LGLSXP, XLENGTH(list)));
+  for (R_xlen_t i = 0; i < XLENGTH(list); i++)
+    LOGICAL(answers)[i] = bw_r_kind_of(VECTOR_ELT(list, i)) != BW_R_FOREIGN;
+  UNPROTECT(1);
+  return answers;
+}
+
 static int axis_of(SEXP axis) { return (int)bw_r_whole(axis, "axis", 1, BW_MAX_RANK) - 1; }
 
 SEXP ffi_batch_combine(SEXP pieces) { return concatenate(FLAT, pieces, 0); }

@@ -114,6 +114,7 @@ BW_ENTRY(ffi_shares_storage, 2)
 BW_ENTRY(ffi_batch_select, 3)
 
 /* concat.c */
+BW_ENTRY(ffi_are_arrays, 1)
 BW_ENTRY(ffi_batch_combine, 1)
 BW_ENTRY(ffi_batch_concat, 2)
 BW_ENTRY(ffi_batch_stack, 2)

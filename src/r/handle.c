@@ -1,5 +1,7 @@
 #include "r/handle.h"
 
+#include <string.h>
+
 #include "core/memory.h"
 
 static void release_buffer(void *buffer) { bw_buffer_release(buffer); }
@@ -41,16 +43,23 @@ void bw_r_handle_layout(const bw_r_handle *handle, bw_layout *layout) {
   }
 }
 
-/* Only types that have a precision keep a default one, so that equal batches are identical(). */
+/* A handle over an R vector lives in R's memory too, and so needs no finalizer. Only types that
+   have a precision keep a default one, so that equal batches are identical(). */
 static SEXP new_pointer(SEXP vector, bw_type_id type, const bw_layout *layout, int64_t precision) {
   for (int axis = 0; axis < layout->rank && layout->is_array; axis++)
     if (layout->dim[axis] > INT32_MAX)
       bw_r_stop(BW_LIMIT, "An array in R can have at most 2^31 - 1 elements along an axis.");
   SEXP pointer = PROTECT(R_MakeExternalPtr(NULL, R_NilValue, vector));
-  R_RegisterCFinalizer(pointer, finalize);
-  bw_r_handle *handle =
-      bw_memory_new(1, sizeof *handle + (size_t)layout->rank * sizeof handle->axes[0]);
-  if (!handle) bw_r_stop_memory();
+  bw_r_handle *handle = NULL;
+  const size_t size = sizeof *handle + (size_t)layout->rank * sizeof handle->axes[0];
+  if (Rf_isNull(vector)) {
+    R_RegisterCFinalizer(pointer, finalize);
+    handle = bw_memory_new(1, size);
+    if (!handle) bw_r_stop_memory();
+  } else {
+    R_SetExternalPtrTag(pointer, Rf_allocVector(RAWSXP, (R_xlen_t)size));
+    handle = (void *)RAW(R_ExternalPtrTag(pointer));
+  }
   handle->version = NULL;
   handle->type = type;
   handle->precision = bw_types[type]->precision ? precision : 0;
@@ -60,15 +69,41 @@ static SEXP new_pointer(SEXP vector, bw_type_id type, const bw_layout *layout, i
   return pointer;
 }
 
+/* Finalizers are most of what a scalar costs, since R keeps all that they reach through one more
+   collection. So a lone small element that owns no heap block is copied, with its limbs, into a raw
+   vector. R_NilValue for any other buffer. */
+static SEXP small_copy(const bw_buffer *buffer) {
+  enum { MOST_LIMB_BYTES = 512 };
+  const bw_type *type = bw_types[buffer->type];
+  const size_t cell_bytes = bw_size_round_up(type->size, sizeof(uint64_t));
+  if (buffer->count != 1 || buffer->packed || buffer->slab.bytes > MOST_LIMB_BYTES ||
+      (type->heap_bytes && type->heap_bytes(buffer->cells, 1) > 0))
+    return R_NilValue;
+  const size_t room = buffer->slab.bytes - buffer->slab.room;
+  SEXP bytes = Rf_allocVector(RAWSXP, (R_xlen_t)(cell_bytes + room));
+  memset(RAW(bytes), 0, cell_bytes);
+  bw_slab slab = {.next = (char *)RAW(bytes) + cell_bytes, .room = room};
+  bw_report report;
+  bw_report_init(&report);
+  const bw_context context = bw_context_default();
+  bw_call call = {.context = &context, .slab = &slab, .report = &report};
+  const bool fits =
+      type->copy(&call, 1, RAW(bytes), bw_operand_of(buffer->type, buffer->cells)) == BW_OK &&
+      !slab.pages;
+  bw_slab_free(&slab);
+  return fits ? bytes : R_NilValue;
+}
+
 SEXP bw_r_handle_new(bw_buffer *buffer, const bw_layout *layout, int64_t precision) {
   const bw_type *type = bw_types[buffer->type];
   if (type->precision && precision == 0 && layout->count > 0)
     precision = type->precision(bw_cell_at(buffer->type, buffer->cells, (size_t)layout->offset));
+  SEXP copy = PROTECT(small_copy(buffer));
   SEXP pointer =
-      new_pointer(R_NilValue, buffer->type, layout, precision ? precision : BW_DEFAULT_PRECISION);
-  bw_r_handle *handle = bw_r_handle_at(pointer);
-  handle->version = bw_version_new(buffer);
-  if (!handle->version) bw_r_stop_memory();
+      new_pointer(copy, buffer->type, layout, precision ? precision : BW_DEFAULT_PRECISION);
+  UNPROTECT(1);
+  if (Rf_isNull(copy) && !(bw_r_handle_at(pointer)->version = bw_version_new(buffer)))
+    bw_r_stop_memory();
   return pointer;
 }
 
@@ -108,7 +143,7 @@ SEXP bw_r_batch_share(const bw_r_array *array, const bw_layout *layout, SEXP lab
     vector = R_ExternalPtrProtected(pointer);
   }
   MARK_NOT_MUTABLE(vector);
-  return new_object(new_pointer(vector, array->view.type, layout, 0), labels);
+  return new_object(new_pointer(vector, array->view.type, layout, array->precision), labels);
 }
 
 static void rebuild(bw_r_handle *handle) {
