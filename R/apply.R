@@ -5,7 +5,7 @@ wrapped_outer <- function(X, Y, FUN = "*", ...) {
   FUN <- match.fun(FUN)
   rows <- positions(X)
   columns <- positions(Y)
-  like <- base::outer(rows, columns, function(i, j) seq_along(i))
+  like <- refusing("shape", base::outer(rows, columns, function(i, j) seq_along(i)))
   values <- FUN(
     X[rep.int(seq_along(rows), length(columns))],
     Y[rep(seq_along(columns), each = length(rows))], ...
@@ -24,6 +24,10 @@ wrapped_apply <- function(X, MARGIN, FUN, ..., simplify = TRUE) {
   if (is.data.frame(X)) X <- as.matrix(X)
   if (inherits(X, "ScopedArray")) X <- as_plain(X)
   at <- positions(X)
+  if (is.character(MARGIN)) MARGIN <- base::match(MARGIN, names(dimnames(X)))
+  if (!is.numeric(MARGIN) || !all(abs(MARGIN) %in% seq_along(dim(X)))) {
+    abort("argument", "`MARGIN` must give axes of `X`, by number or name.")
+  }
   slice <- function(at) {
     at[at == 0L] <- NA
     if (any_ours(X)) take(X, at) else `attributes<-`(X[as.vector(at)], attributes(at))

@@ -9,8 +9,8 @@
 #'
 #' @param x,object,target A `Batch`.
 #' @param y,current A `Batch` or plain numbers.
-#' @param row.names,optional,nm,tolerance,scale,check.attributes,vec.len,give.head,xlab,ylab,xlim,ylim
-#'   As in base R.
+#' @param row.names,optional,nm,tolerance,scale,check.attributes,vec.len,give.head As in base R.
+#' @param xlab,ylab,xlim,ylim As in [graphics::plot.default()].
 #' @param ... Passed on by `plot()`.
 #' @return `summary()` of big real numbers gives a named `Batch`. The others give what they do for a
 #'   plain vector.
@@ -33,9 +33,9 @@ as.data.frame.Batch <- function(x, row.names = NULL, optional = FALSE, ...,
   } else {
     as.data.frame.vector(c(positions(x)), row.names, optional, nm = nm)
   }
-  columns <- lapply(frame, function(at) as_ours(take(x, at)))
-  attributes(columns) <- attributes(frame)
-  columns
+  columns <- unclass(frame)
+  columns[] <- lapply(frame, function(at) as_ours(take(x, at)))
+  `class<-`(columns, "data.frame")
 }
 
 #' @rdname batch-describing
@@ -43,7 +43,7 @@ as.data.frame.Batch <- function(x, row.names = NULL, optional = FALSE, ...,
 #' @export
 str.Batch <- function(object, vec.len = 4L, give.head = TRUE, ...) {
   extents <- dim(object) %or% length(object)
-  ranges <- toString(paste0(c("", "1:")[1L + (extents > 0L)], format(extents, scientific = FALSE, trim = TRUE)))
+  ranges <- toString(sprintf(ifelse(extents > 0L, "1:%.0f", "%.0f"), extents))
   shown <- object[seq_len(min(length(object), max(1L, round(1.25 * vec.len))))]
   words <- c(
     if (give.head) if (is_batch(object)) element_type(object) else "Mask",
@@ -123,7 +123,7 @@ difference <- function(target, current, tolerance, scale) {
   if (length(differing) == 0L) {
     return(NULL)
   }
-  rounded <- function(x) if (is_big_batch(x) && grepl("integer|rational", element_type(x))) big_float(x) else x
+  rounded <- function(x) if (grepl("big_(integer|rational)", element_type(x))) big_float(x) else x
   target <- target[differing]
   current <- current[differing]
   is_exact <- is_big_batch(target) && is_big_batch(current)

@@ -121,5 +121,8 @@ take <- function(x, at) .Call(ffi_batch_take, x, at)
 
 # Gives a base function's complaint about its arguments one of our classes.
 refusing <- function(kind, code) {
-  withCallingHandlers(code, simpleError = function(e) abort(kind, conditionMessage(e)))
+  withCallingHandlers(code, simpleError = function(e) {
+    message <- conditionMessage(e)
+    abort(if (grepl("cannot allocate|too large|memory", message)) "limit" else kind, message)
+  })
 }
