@@ -35,7 +35,8 @@ wrapped_match <- function(x, table, nomatch = NA_integer_, incomparables = NULL)
     return(base::match(plain(x), plain(table), nomatch, plain(incomparables)))
   }
   comparable <- function(x, other) {
-    if (is.character(x) || is.factor(x)) read_operand(x, other) else read_elements(x, other)
+    if (is.factor(x)) x <- as.character(x)
+    if (is.character(x)) read_operand(x, other, "==") else read_elements(x, other)
   }
   x <- comparable(x, table)
   found <- .Call(ffi_match, x, comparable(table, x))

@@ -35,11 +35,13 @@
 \arguments{
 \item{x, object, target}{A \code{Batch}.}
 
-\item{row.names, optional, nm, tolerance, scale, check.attributes, vec.len, give.head, xlab, ylab, xlim, ylim}{As in base R.}
+\item{row.names, optional, nm, tolerance, scale, check.attributes, vec.len, give.head}{As in base R.}
 
 \item{...}{Passed on by \code{plot()}.}
 
 \item{y, current}{A \code{Batch} or plain numbers.}
+
+\item{xlab, ylab, xlim, ylim}{As in \code{\link[graphics:plot.default]{graphics::plot.default()}}.}
 }
 \value{
 \code{summary()} of big real numbers gives a named \code{Batch}. The others give what they do for a

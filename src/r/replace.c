@@ -77,6 +77,7 @@ static SEXP prepare(update *change, SEXP object, SEXP subscripts, SEXP replaceme
   const bw_type_id type = result_type(&x, &value);
   const bool grows = selected.length > x.view.layout.count;
   bw_layout_dense(&change->shape, &x.view.layout);
+  if (grows && !bw_memory_is_plausible(selected.length * sizeof(SEXP))) bw_r_stop_memory();
   if (grows) bw_layout_vector(&change->shape, selected.length);
   change->precision = x.precision ? x.precision : value.precision;
 

@@ -57,7 +57,7 @@ test_that("str and summary describe a batch", {
     expect_plain(summary(make(named_vector)), c(unclass(summary(named_vector))))
   }
   expect_plain(summary(ball(1:3, c(0, 0.5, 0)))[["Median"]], 2)
-  expect_output(print(summary(data.frame(p = big_float(tiny)))), "1e-460")
+  expect_output(print(summary(data.frame(p = big_float(tiny)))), "Min.*e-460")
 })
 
 test_that("all.equal is base R's test, in the batch's arithmetic", {
