@@ -187,6 +187,13 @@ as.list.Batch <- function(x, ...) .Call(ffi_batch_as_list, x)
 #' @rdname batch-combining
 #' @export
 as.vector.Batch <- function(x, mode = "any") {
+  # `plain[i] <- x` also comes here, with its own call, and would ask for ever for a plain vector.
+  if (!identical(as.list(sys.call())[-1L], alist(x, mode))) {
+    abort("type", paste(
+      "Can't store a Batch in a plain vector. Make the vector a batch first, as in",
+      "`big_float(numeric(n))`, or convert the value with as_plain()."
+    ))
+  }
   switch(mode,
     any = batch_reshape(x, NULL),
     list = as.list(x),

@@ -59,6 +59,15 @@ test_that("misuse is refused by kind", {
   expect_refusal(x[1e300] <- 1, "limit")
 })
 
+test_that("a plain vector refuses a batch", {
+  store <- function(plain) {
+    plain[1] <- big_integer(3)
+    plain
+  }
+  for (f in list(store, compiler::cmpfun(store))) expect_refusal(f(1:3), "type", "as_plain")
+  expect_refusal(`[<-`(matrix(0, 2, 2), 1, 1, big_float(1)), "type")
+})
+
 test_that("assignment promotes, and floats keep their precision", {
   x <- big_integer(1:3)
   x[1] <- "1e30"
