@@ -65,19 +65,21 @@ static bool has_any(SEXP labels) {
 }
 
 /* R loads a namespace when it reads a reference to one. So a batch brings its methods with it, to a
-   new session or to the nodes of a cluster. */
-static SEXP package_namespace(void) {
-  static SEXP namespace;
-  if (!namespace) {
-    R_PreserveObject(namespace = R_FindNamespace(Rf_getAttrib(class_attribute, R_PackageSymbol)));
-  }
-  return namespace;
+   new session or to the nodes of a cluster. The reference is a function, which dput() can write. */
+static SEXP package_reference(void) {
+  static SEXP reference;
+  if (reference) return reference;
+  SEXP namespace = PROTECT(R_FindNamespace(Rf_getAttrib(class_attribute, R_PackageSymbol)));
+  SEXP definition = PROTECT(Rf_lang3(Rf_install("function"), R_NilValue, R_NilValue));
+  R_PreserveObject(reference = Rf_eval(definition, namespace));
+  UNPROTECT(2);
+  return reference;
 }
 
 static void set_storage(SEXP x, SEXP pointer, SEXP labels) {
   SEXP storage = PROTECT(R_new_altrep(storage_class, pointer, R_NilValue));
   if (has_any(labels)) Rf_setAttrib(storage, labels_symbol, labels);
-  Rf_setAttrib(storage, home_symbol, package_namespace());
+  Rf_setAttrib(storage, home_symbol, package_reference());
   Rf_setAttrib(x, data_symbol, storage);
   UNPROTECT(1);
 }

@@ -49,6 +49,11 @@ test_that("identical() goes by value", {
   expect_false(identical(big_integer(c(a = 1)), big_integer(c(b = 1))))
 })
 
+test_that("dput() writes code that gives the batch back", {
+  x <- big_float(named_matrix) / 3
+  expect_identical(described(eval(parse(text = capture.output(dput(x))))), described(x))
+})
+
 test_that("a saved batch loads the package", {
   path <- tempfile()
   on.exit(unlink(path))
