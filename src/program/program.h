@@ -1,0 +1,44 @@
+/* Typed programs. R lets a variable change type, so a block of untyped code is copied once for each
+   combination of types that reaches it. No value is ever promoted just because two paths meet, and
+   every operation sees the types that R would see. */
+#ifndef BW_PROGRAM_PROGRAM_H
+#define BW_PROGRAM_PROGRAM_H
+
+#include "program/code.h"
+
+typedef struct {
+  bw_code code;
+
+  /* Set before typing. */
+  int argument_count, output_count;
+  bool optional;     /* the result may be NULL; one more output then says whether it is there */
+  bool cautious;     /* do not assume that a scalar index is positive */
+  int64_t precision; /* of a float that is made from something else to stand among floats */
+  const bw_context *context;
+
+  /* Found by typing. An output is what its returns have in common: the promoted type, and a length
+     and names that may be unknown. Its slot is BW_NO_SLOT if no return gives it. */
+  bw_value *outputs;
+  size_t longest; /* the greatest length that is known */
+  int reduction_count;
+  bool has_big;       /* some value has a big type */
+  bool has_loop;      /* an element may take any time */
+  bool has_vectors;   /* some value that differs between elements may not be a scalar */
+  bool may_fail;      /* or defer, or need the main thread */
+  bool has_assumed;   /* a cautious program would differ */
+  bool may_need_main; /* a kernel may have to call R */
+} bw_program;
+
+/* Replaces the untyped code with typed code. Call it inside bw_code_attempt(). */
+void bw_program_type(bw_program *program);
+
+/* The passes that bw_program_type() ends with. */
+
+/* Joins blocks, and turns branches with short, cheap arms into selections. */
+void bw_program_flatten(bw_program *program);
+/* Drops unused work and needless copies. */
+void bw_program_prune(bw_program *program);
+/* Orders the blocks, and renumbers the slots so that short-lived values share a few. */
+void bw_program_pack(bw_program *program);
+
+#endif

@@ -1,0 +1,253 @@
+/* Routines that reduce or scan a vector. The last operand of a reduction is `na.rm`. Plain sums,
+   products and moments follow base R's arithmetic; all else is the engine's own reduction of the
+   same name, which is what R would call for a batch. */
+#include <limits.h>
+
+#include "array/view.h"
+#include "program/extended.h"
+
+static int data_count(const bw_instruction *step) { return step->count - 1; }
+
+/* Converts the data to one type, which it gives. */
+static bw_type_id take_data(bw_typing *typing, int count) {
+  bw_type_id type = BW_LOGICAL;
+  typing->out = bw_value_of(type, 1);
+  for (int i = 0; i < count; i++) {
+    if (typing->in[i].type == BW_RAW || typing->in[i].type == BW_COMPLEX)
+      bw_typing_decline(typing, "reduces raw or complex values");
+    type = bw_type_promote(type, typing->in[i].type);
+    typing->out.is_boxed |= typing->in[i].is_boxed;
+  }
+  for (int i = 0; i < typing->count; i++) typing->operands[i] = i < count ? type : BW_LOGICAL;
+  return type;
+}
+
+static void type_engine(bw_typing *typing) {
+  const bw_type_id type = take_data(typing, typing->count - 1);
+  bw_typing_reduce(typing, typing->instruction->routine->name, &type);
+}
+
+static bw_status run_engine(bw_site *site) {
+  const int count = data_count(site->instruction);
+  const size_t size = bw_type_size(site->in->type);
+  bool na_rm = false;
+  BW_TRY(bw_site_flag(site, count, &na_rm));
+  bw_operand data = bw_vector_cells(site->in, 0);
+  size_t length = 0;
+  for (int i = 0; i < count; i++) length += site->in[i].length;
+  if (count > 1) {
+    char *joined = bw_site_scratch(site, length, size);
+    if (!joined) return bw_fail_memory(site->call->report);
+    data = bw_operand_of(site->in->type, joined);
+    for (const bw_vector *in = site->in; in < site->in + count; joined += in++->length * size)
+      bw_cells_move(size, in->length, joined, (ptrdiff_t)size, in->data, in->step);
+  }
+  void *out = NULL;
+  BW_TRY(bw_site_result(site, 1, &out));
+  const bw_status status = bw_site_reduce(site, na_rm, length, &data, out);
+  /* R has answers of its own, with warnings, for the extremes of nothing. */
+  const bool is_plain = !site->instruction->values->is_boxed;
+  return is_plain && status != BW_OK && status != BW_INTERRUPTED ? BW_DEFERRED : status;
+}
+
+/* Integer sums and means are exact in R; the other moments start by converting to double. */
+static void type_moment(bw_typing *typing) {
+  const char *name = typing->instruction->routine->name;
+  const bw_type_id type = take_data(typing, typing->count - 1);
+  const bool is_sum = strcmp(name, "sum") == 0, is_mean = strcmp(name, "mean") == 0;
+  if (strcmp(name, "var") == 0 && typing->in->rows) bw_typing_decline(typing, "gives a matrix");
+  if (typing->in->is_null && !is_sum) bw_typing_decline(typing, "reduces NULL");
+  if (typing->out.is_boxed || (is_sum && type != BW_DOUBLE)) {
+    bw_typing_reduce(typing, name, &type);
+    return;
+  }
+  typing->out.type = BW_DOUBLE;
+  typing->instruction->detail = is_mean && type != BW_DOUBLE;
+  for (int i = 0; i < typing->count - 1; i++) typing->operands[i] = BW_DOUBLE;
+}
+
+typedef bool moment(const bw_instruction *step, const bw_vector *x, bool na_rm, double *out);
+
+/* Each argument is summed and rounded by itself. */
+BW_INLINE bool plain_sum(const bw_instruction *step, const bw_vector *x, bool na_rm, double *out) {
+  size_t count = 0;
+  *out = bw_extended_narrow(bw_extended_sum(x, na_rm, &count));
+  for (int i = 1; i < data_count(step); i++)
+    *out += bw_extended_narrow(bw_extended_sum(&x[i], na_rm, &count));
+  return true;
+}
+
+BW_INLINE bool plain_prod(const bw_instruction *step, const bw_vector *x, bool na_rm, double *out) {
+  *out = bw_extended_product(x, na_rm);
+  for (int i = 1; i < data_count(step); i++) *out *= bw_extended_product(&x[i], na_rm);
+  return true;
+}
+
+/* Versions of R differ over a total that only a long double can hold. */
+BW_INLINE bool plain_mean(const bw_instruction *step, const bw_vector *x, bool na_rm, double *out) {
+  size_t count = 0;
+  const long double total = bw_extended_sum(x, na_rm, &count);
+  *out = step->detail ? (double)(total / (long double)count)
+                      : bw_extended_mean(x, na_rm, total, count);
+  return !isinf((double)total) || isinf(total);
+}
+
+BW_INLINE bool plain_var(const bw_instruction *step, const bw_vector *x, bool na_rm, double *out) {
+  (void)step;
+  *out = bw_extended_variance(x, na_rm);
+  return true;
+}
+
+BW_INLINE bool plain_sd(const bw_instruction *step, const bw_vector *x, bool na_rm, double *out) {
+  plain_var(step, x, na_rm, out);
+  if (!isnan(*out)) *out = sqrt(*out);
+  return true;
+}
+
+BW_INLINE bw_status run_moment(bw_site *site, moment *compute) {
+  if (site->instruction->reduction) return run_engine(site);
+  bool na_rm = false;
+  void *out = NULL;
+  BW_TRY(bw_site_flag(site, data_count(site->instruction), &na_rm));
+  BW_TRY(bw_site_result(site, 1, &out));
+  return compute(site->instruction, site->in, na_rm, out) ? BW_OK : BW_DEFERRED;
+}
+
+/* Whether every lane has plain doubles, and keeps its NAs. */
+static bool is_plain_across(const bw_site *site) {
+  const int flag = data_count(site->instruction);
+  bool na_rm = true;
+  return site->in->type == BW_DOUBLE && site->in[flag].lane_step == 0 &&
+         bw_site_flag(site, flag, &na_rm) == BW_OK && !na_rm;
+}
+
+BW_INLINE bool moment_across(const bw_site *site, size_t lanes, double *out, moment *compute) {
+  const bw_instruction step = {.count = 2, .detail = site->instruction->detail};
+  if (site->instruction->reduction || site->instruction->count != 2 || !is_plain_across(site))
+    return false;
+  bool done = true;
+  for (bw_vector x = *site->in; lanes > 0; lanes--, x.data += x.lane_step)
+    done &= compute(&step, &x, false, out++);
+  return done;
+}
+
+#define MOMENT(name)                                                                               \
+  static bw_status run_##name(bw_site *site) { return run_moment(site, plain_##name); }            \
+  static bool name##_across(const bw_site *site, size_t lanes, void *out) {                        \
+    return moment_across(site, lanes, out, plain_##name);                                          \
+  }
+
+MOMENT(sum)
+MOMENT(prod)
+MOMENT(mean)
+MOMENT(var)
+MOMENT(sd)
+
+/* A tie keeps the first. Lanes with a NaN are left to the general way. */
+BW_VECTORISED static bool extreme_across(const bw_site *site, size_t lanes, double *out,
+                                         double sign) {
+  int64_t unordered = 0;
+  if (!is_plain_across(site) || lanes == 1) return false;
+  for (size_t lane = 0; lane < lanes; lane++) out[lane] = -sign * INFINITY;
+  for (const bw_vector *x = site->in; x < site->in + data_count(site->instruction); x++) {
+    const size_t each = x->lane_step != 0;
+    if (x->length == 0 || (each && x->lane_step != sizeof(double))) return false;
+    for (size_t i = 0; i < x->length; i++) {
+      const double *row = bw_vector_at(x, i), shared = *row;
+#define KEEP_EXTREME(element)                                                                      \
+  BW_SIMD_OR(unordered)                                                                            \
+  for (size_t lane = 0; lane < lanes; lane++) {                                                    \
+    const double value = (element);                                                                \
+    unordered |= value != value;                                                                   \
+    out[lane] = sign * value > sign * out[lane] ? value : out[lane];                               \
+  }
+      if (each) {
+        KEEP_EXTREME(row[lane])
+      } else {
+        KEEP_EXTREME(shared)
+      }
+    }
+  }
+  return !unordered;
+}
+
+static bool max_across(const bw_site *site, size_t lanes, void *out) {
+  return extreme_across(site, lanes, out, 1);
+}
+
+static bool min_across(const bw_site *site, size_t lanes, void *out) {
+  return extreme_across(site, lanes, out, -1);
+}
+
+static void type_logical(bw_typing *typing) {
+  if (take_data(typing, typing->count - 1) > BW_INTEGER)
+    bw_typing_decline(typing, "needs logicals");
+  for (int i = 0; i < typing->count; i++) typing->operands[i] = BW_LOGICAL;
+  bw_typing_reduce(typing, typing->instruction->routine->name, typing->operands);
+  typing->out.is_boxed = false;
+}
+
+static void type_position(bw_typing *typing) {
+  type_engine(typing);
+  typing->out.is_boxed = false;
+  typing->out.names = bw_names_picked(typing->in);
+}
+
+/* With nothing to pick, R gives no position at all. */
+static bw_status run_position(bw_site *site) {
+  const bw_type *type = bw_types[site->in->type];
+  for (size_t i = 0; i < site->in->length; i++) {
+    const void *cell = bw_vector_at(site->in, i);
+    if (!type->is_na(cell) && !type->is_nan(cell)) return run_engine(site);
+  }
+  return BW_DEFERRED;
+}
+
+static void type_scan(bw_typing *typing) {
+  const char *name = typing->instruction->routine->name;
+  const bw_type_id type = take_data(typing, 1);
+  const bool is_product = strcmp(name, "cumprod") == 0;
+  typing->out.length = typing->in->length;
+  typing->out.names = typing->in->rows ? NULL : typing->in->names;
+  typing->instruction->detail = is_product;
+  if (typing->in->is_null) bw_typing_decline(typing, "scans NULL");
+  if (!typing->out.is_boxed && (is_product || (type == BW_DOUBLE && strcmp(name, "cumsum") == 0)))
+    typing->out.type = typing->operands[0] = BW_DOUBLE;
+  else
+    bw_typing_reduce(typing, name, &type);
+}
+
+static bw_status run_scan(bw_site *site) {
+  const bw_vector *x = site->in;
+  void *cells = NULL;
+  BW_TRY(bw_site_result(site, x->length, &cells));
+  if (x->length == 0) return BW_OK;
+  const bw_operand data = bw_vector_cells(x, 0);
+  if (site->instruction->reduction) return bw_site_reduce(site, false, x->length, &data, cells);
+  const bool is_product = site->instruction->detail;
+  long double total = is_product;
+  double *out = cells;
+  BW_EACH_DOUBLE(value, x, false) {
+    total = is_product ? total * value : total + value;
+    *out++ = (double)total;
+  }
+  return BW_OK;
+}
+
+const bw_routine bw_summary_routines[] = {
+    {"sum", -1, type_moment, run_sum, sum_across, false},
+    {"prod", -1, type_moment, run_prod, prod_across, false},
+    {"mean", 2, type_moment, run_mean, mean_across, false},
+    {"var", 2, type_moment, run_var, var_across, false},
+    {"sd", 2, type_moment, run_sd, sd_across, false},
+    {"max", -1, type_engine, run_engine, max_across, false},
+    {"min", -1, type_engine, run_engine, min_across, false},
+    {"any", -1, type_logical, run_engine, NULL, false},
+    {"all", -1, type_logical, run_engine, NULL, false},
+    {"which_max", 2, type_position, run_position, NULL, false},
+    {"which_min", 2, type_position, run_position, NULL, false},
+    {"cumsum", 1, type_scan, run_scan, NULL, false},
+    {"cumprod", 1, type_scan, run_scan, NULL, false},
+    {"cummax", 1, type_scan, run_scan, NULL, false},
+    {"cummin", 1, type_scan, run_scan, NULL, false},
+    {0}};
