@@ -1,8 +1,8 @@
 #' The saved form of a batch
 #'
-#' `saveRDS()`, `save()`, `serialize()` and export to a cluster write a `Batch` as an S4 object whose
-#' slot `data` is a raw vector. Its attribute `labels`, if there is one, lists the names along each
-#' axis. Its attribute `home` refers to the package, so that R loads batchwise on reading it. A
+#' `saveRDS()`, `save()`, `serialize()` and export to a cluster write a `Batch` as an S4 object
+#' whose slot `data` is a raw vector. Its attribute `labels`, if there is one, lists the names along
+#' each axis. Its attribute `home` refers to the package, so that R loads batchwise on reading it. A
 #' `Mask` is written as an ordinary logical vector with a class.
 #'
 #' The bytes depend on the value alone: not on the platform, nor on whether the batch is a view.

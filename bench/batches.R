@@ -3,7 +3,8 @@
 library(batchwise)
 
 seconds <- function(work, times) {
-  loop <- compiler::cmpfun(eval(bquote(function() for (i in seq_len(.(times))) .(work)), globalenv()))
+  definition <- bquote(function() for (i in seq_len(.(times))) .(work))
+  loop <- compiler::cmpfun(eval(definition, globalenv()))
   min(replicate(3, system.time(loop())[["elapsed"]])) / times
 }
 

@@ -69,29 +69,43 @@ static SEXP new_pointer(SEXP vector, bw_type_id type, const bw_layout *layout, i
   return pointer;
 }
 
+static void free_bytes(void *bytes) { bw_bytes_free(bytes); }
+
 /* Finalizers are most of what a scalar costs, since R keeps all that they reach through one more
-   collection. So a lone small element that owns no heap block is copied, with its limbs, into a raw
-   vector. R_NilValue for any other buffer. */
+   collection. So a lone small element moves into a raw vector: a machine cell as it is, and a big
+   number in its saved form. R_NilValue for any other buffer. */
 static SEXP small_copy(const bw_buffer *buffer) {
-  enum { MOST_LIMB_BYTES = 512 };
+  enum { MOST_BYTES = 256 };
   const bw_type *type = bw_types[buffer->type];
-  const size_t cell_bytes = bw_size_round_up(type->size, sizeof(uint64_t));
-  if (buffer->count != 1 || buffer->packed || buffer->slab.bytes > MOST_LIMB_BYTES ||
-      (type->heap_bytes && type->heap_bytes(buffer->cells, 1) > 0))
+  if (buffer->count != 1 || buffer->packed || buffer->heap_bytes + buffer->slab.bytes > MOST_BYTES)
     return R_NilValue;
-  const size_t room = buffer->slab.bytes - buffer->slab.room;
-  SEXP bytes = Rf_allocVector(RAWSXP, (R_xlen_t)(cell_bytes + room));
-  memset(RAW(bytes), 0, cell_bytes);
-  bw_slab slab = {.next = (char *)RAW(bytes) + cell_bytes, .room = room};
+  const void *data = buffer->cells;
+  size_t length = type->size;
+  if (bw_type_is_big(buffer->type)) {
+    bw_bytes *saved = bw_r_scratch(1, sizeof *saved);
+    bw_r_defer(free_bytes, saved);
+    type->save(saved, buffer->cells);
+    if (saved->failed) bw_r_stop_memory();
+    data = saved->data;
+    length = saved->length;
+  }
+  SEXP copy = Rf_allocVector(RAWSXP, (R_xlen_t)length);
+  memcpy(RAW(copy), data, length);
+  return copy;
+}
+
+/* The cell of a big number that small_copy() saved, for as long as the frame lasts. */
+static const void *load_small(bw_type_id type, SEXP saved) {
+  bw_buffer *buffer = bw_r_buffer_new(type, 1, false);
+  bw_context context = bw_r_context;
   bw_report report;
   bw_report_init(&report);
-  const bw_context context = bw_context_default();
-  bw_call call = {.context = &context, .slab = &slab, .report = &report};
-  const bool fits =
-      type->copy(&call, 1, RAW(bytes), bw_operand_of(buffer->type, buffer->cells)) == BW_OK &&
-      !slab.pages;
-  bw_slab_free(&slab);
-  return fits ? bytes : R_NilValue;
+  context.max_bits = INT64_MAX;
+  bw_call call = {.context = &context, .slab = &buffer->slab, .report = &report};
+  const uint8_t *from = RAW(saved);
+  bw_r_check(bw_types[type]->load(&call, buffer->cells, &from, from + XLENGTH(saved)), &report,
+             NULL);
+  return buffer->cells;
 }
 
 SEXP bw_r_handle_new(bw_buffer *buffer, const bw_layout *layout, int64_t precision) {
@@ -170,7 +184,10 @@ void bw_r_handle_open(SEXP pointer, bw_view *view) {
     view->packed = buffer->packed;
     view->missing = buffer->missing;
   } else {
-    bw_view_of_cells(view, handle->type, DATAPTR_RO(R_ExternalPtrProtected(pointer)), 0);
+    SEXP vector = R_ExternalPtrProtected(pointer);
+    const bool is_saved = bw_type_is_big(handle->type);
+    bw_view_of_cells(view, handle->type,
+                     is_saved ? load_small(handle->type, vector) : DATAPTR_RO(vector), 0);
   }
   bw_r_handle_layout(handle, &view->layout);
 }

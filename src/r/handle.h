@@ -7,7 +7,7 @@
 #include "r/batch.h"
 
 typedef struct {
-  bw_version *version; /* NULL when the cells are those of the R vector that the pointer protects */
+  bw_version *version; /* NULL when the elements are in the R vector that the pointer protects */
   bw_type_id type;
   int rank;
   bool is_array;

@@ -164,6 +164,10 @@ SEXP ffi_shares_storage(SEXP x, SEXP y) {
   bw_r_array_open(&a, x, "x");
   bw_r_array_open(&b, y, "y");
   const bool has_elements = a.view.layout.count > 0 && b.view.layout.count > 0;
+  SEXP left = bw_r_handle_of(x), right = bw_r_handle_of(y);
+  if (has_elements && !Rf_isNull(left) && !Rf_isNull(right) && !bw_r_handle_at(left)->version &&
+      R_ExternalPtrProtected(left) == R_ExternalPtrProtected(right))
+    return Rf_ScalarLogical(TRUE);
   return Rf_ScalarLogical(has_elements &&
                           (a.view.data == b.view.data || bw_view_overlaps(&a.view, &b.view)));
 }

@@ -26,7 +26,8 @@ expect_as_in_base <- function(plain, ..., makers = real_makers) {
 }
 
 named_vector <- c(p = 5, q = 3, r = 5, s = 1, t = NA)
-named_matrix <- matrix(c(1, 2, 1, 4, 5, 4), 3, dimnames = list(a = c("x", "y", "z"), b = c("u", "v")))
+named_matrix <- matrix(c(1, 2, 1, 4, 5, 4), 3)
+dimnames(named_matrix) <- list(a = c("x", "y", "z"), b = c("u", "v"))
 named_cube <- array(as.double(1:24), 2:4, list(c("a", "b"), NULL, letters[1:4]))
 named_line <- array(c(3, 1, 2), 3, list(k = c("a", "b", "c")))
 

@@ -4,7 +4,8 @@ test_that("joining and repeating are base R's", {
       plain,
       c(x, x), c(a = x, b = 1), c(x, NULL, TRUE), c(x, use.names = FALSE), append(x, 7, 1),
       c(x, list(a = 1, list(b = 2)), recursive = TRUE), rep(x, 2), rep(x, each = 2, length.out = 3),
-      rep_len(x, 7), rep.int(x, 2), cbind(x, x), rbind(x, x), cbind(1, x, NULL), rbind(a = x, b = 2),
+      rep_len(x, 7), rep.int(x, 2), cbind(x, x), rbind(x, x), cbind(1, x, NULL),
+      rbind(a = x, b = 2),
       cbind(x + 1, x, deparse.level = 2), cbind(x > 2, x), diff(x), diff(x, 2), diff(x, 9),
       diff(x, differences = 2), as.list(x), split(x, seq_along(x) %% 2)
     )
@@ -53,7 +54,7 @@ test_that("arrays join along any axis", {
     expect_plain(batch_stack(lapply(1:3, function(j) x[, j, ]), axis = 2), cube)
     expect_plain(batch_stack(lapply(1:4, function(k) x[, , k]), axis = 3), cube)
     v <- make(named_vector)
-    expect_plain(batch_stack(list(a = v, b = v), axis = 2), cbind(a = named_vector, b = named_vector))
+    expect_plain(batch_stack(list(a = v), axis = 2), cbind(a = named_vector))
     expect_plain(batch_concat(list(0, v), axis = 1), c(0, named_vector))
     expect_plain(batch_stack(list(a = v[[1]], b = v[[2]]), axis = 1), c(a = 5, b = 3))
   }

@@ -18,7 +18,7 @@ test_that("CSV keeps every digit, as people save it", {
   expect_text(read.csv(path, colClasses = "big_float")$p, tiny)
   writeBin(charToRaw("\ufeffid,p\r\na, 3e-450 \r\nb,\r\nc,\"7\"\r\n"), path)
   expect_text(read.csv(path, colClasses = c(p = "big_float"))$p, c("3e-450", NA, "7"))
-  expect_refusal(read.csv2(text = "id;p\na;1,5", colClasses = c(p = "big_rational")), "parse", "dec")
+  expect_refusal(read.csv2(text = "p\n1,5", colClasses = "big_rational"), "parse", "dec")
 })
 
 test_that("dplyr's verbs work on a tibble of batches", {

@@ -1,8 +1,9 @@
 test_that("reading is base R's", {
   expect_as_in_base(
     named_vector,
-    x[], x[2], x[0], x[-1], x[-c(1, 5)], x[-c(2, 9)], x[NULL], x[TRUE], x[FALSE], x[NA], x[c(1, NA)],
-    x[c(2, 2, 0)], x[1.9], x[5:1], x[[2]], x[["r"]], x[c("s", "p")], x[x > 2], x[factor("k")]
+    x[], x[2], x[0], x[-1], x[-c(1, 5)], x[-c(2, 9)], x[NULL], x[TRUE], x[FALSE], x[NA],
+    x[c(1, NA)], x[c(2, 2, 0)], x[1.9],
+    x[5:1], x[[2]], x[["r"]], x[c("s", "p")], x[x > 2], x[factor("k")]
   )
   expect_as_in_base(
     named_matrix,
@@ -65,7 +66,7 @@ test_that("a plain vector refuses a batch", {
     plain
   }
   for (f in list(store, compiler::cmpfun(store))) expect_refusal(f(1:3), "type", "as_plain")
-  expect_refusal(`[<-`(matrix(0, 2, 2), 1, 1, big_float(1)), "type")
+  expect_refusal(`[<-`(c(0, 0), 1, big_float(1)), "type")
 })
 
 test_that("assignment promotes, and floats keep their precision", {

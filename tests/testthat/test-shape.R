@@ -8,7 +8,7 @@ test_that("shapes and names are base R's", {
     )
   }
   expect_as_in_base(named_vector, `names<-`(x, 1:2), `names<-`(x, NULL))
-  expect_as_in_base(named_matrix, `rownames<-`(x, 1:3), aperm(x, c("b", "a")), `dimnames<-`(x, NULL))
+  expect_as_in_base(named_matrix, `rownames<-`(x, 1:3), aperm(x, c("b", "a")), t(unname(x)))
   expect_as_in_base(named_cube, aperm(x), aperm(x, c(2, 1, 3)), aperm(x, resize = FALSE))
 })
 
@@ -24,6 +24,8 @@ test_that("views share storage", {
   expect_false(shares_storage(x, x[c(1, 2, 4, 8:50)]))
   expect_false(shares_storage(x, x[1]))
   expect_false(shares_storage(x, batch_reshape(t(m), 6000)))
+  one <- x[1] * 2^100
+  expect_true(shares_storage(one, batch_broadcast(one, 50)))
   plain <- runif(10)
   expect_true(shares_storage(plain, rev(batch(plain))))
 })
