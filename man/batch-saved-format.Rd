@@ -4,9 +4,9 @@
 \alias{batch-saved-format}
 \title{The saved form of a batch}
 \description{
-\code{saveRDS()}, \code{save()}, \code{serialize()} and export to a cluster write a \code{Batch} as an S4 object whose
-slot \code{data} is a raw vector. Its attribute \code{labels}, if there is one, lists the names along each
-axis. Its attribute \code{home} refers to the package, so that R loads batchwise on reading it. A
+\code{saveRDS()}, \code{save()}, \code{serialize()} and export to a cluster write a \code{Batch} as an S4 object
+whose slot \code{data} is a raw vector. Its attribute \code{labels}, if there is one, lists the names along
+each axis. Its attribute \code{home} refers to the package, so that R loads batchwise on reading it. A
 \code{Mask} is written as an ordinary logical vector with a class.
 }
 \details{
