@@ -75,7 +75,7 @@ static void free_bytes(void *bytes) { bw_bytes_free(bytes); }
    collection. So a lone small element moves into a raw vector: a machine cell as it is, and a big
    number in its saved form. R_NilValue for any other buffer. */
 static SEXP small_copy(const bw_buffer *buffer) {
-  enum { MOST_BYTES = 256 };
+  enum { MOST_BYTES = 640 }; /* FLINT reuses blocks of up to 64 limbs, however small the value */
   const bw_type *type = bw_types[buffer->type];
   if (buffer->count != 1 || buffer->packed || buffer->heap_bytes + buffer->slab.bytes > MOST_BYTES)
     return R_NilValue;
