@@ -9,10 +9,11 @@
 #' `batchwise_error_undecided`; sort their midpoints with `x[order(ball_mid(x))]`.
 #'
 #' @param x A `Batch`.
-#' @param incomparables,fromLast,MARGIN As in base R.
+#' @param decreasing,na.last,incomparables,fromLast,MARGIN As in base R.
 #' @param ... Not used.
-#' @return `unique()` gives a `Batch`. `xtfrm()` gives plain numbers that sort as `x` does, and that
-#'   mean nothing beside those of another batch. The others give what they do for a plain vector.
+#' @return `sort()` and `unique()` give a `Batch`. `xtfrm()` gives plain numbers that sort as `x`
+#'   does, and that mean nothing beside those of another batch. The others give what they do for a
+#'   plain vector.
 #' @examples
 #' x <- big_integer("1e30") + c(2, 0, 1, 0)
 #' order(x)
@@ -24,6 +25,15 @@ NULL
 #' @rdname batch-ordering
 #' @export
 xtfrm.Batch <- function(x) .Call(ffi_rank, x)
+
+# The order comes first: an error inside `[` loses its class once any package has S4 methods for it.
+#' @rdname batch-ordering
+#' @export
+sort.Batch <- function(x, decreasing = FALSE, na.last = NA, ...) {
+  ranks <- xtfrm(x)
+  at <- refusing("argument", order(ranks, na.last = na.last, decreasing = decreasing))
+  x[at]
+}
 
 wrapped_rank <- function(x, ...) {
   base::rank(stats::setNames(.Call(ffi_rank, x), names(x)), ...)

@@ -41,7 +41,7 @@ saved_examples <- function() {
     integer = batch(c(a = -1L, b = NA, c = .Machine$integer.max)),
     single = batch(special, "single"),
     double = batch(special),
-    complex = batch(c(1 - 2i, NA)),
+    complex = batch(c(1 - 2i, NA_complex_)),
     big_integer = big_integer(big),
     big_rational = big_rational(big, 21),
     big_float = c(big_float(special, 64), big_float(c("0.1", "3e-450"), 200)),

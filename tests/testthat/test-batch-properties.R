@@ -47,6 +47,7 @@ for (type in all_types) {
     if (grepl("complex", type)) mode <- "complex"
     pool <- as.vector(if (type == "raw") 0:255 else c(-20:20, NA, NA), mode)
     if (startsWith(type, "big")) pool <- c(pool, pool * 2^200)
+    if (mode == "complex") pool[is.na(pool)] <- NA_complex_
     if (type == "logical") pool <- c(TRUE, FALSE, NA)
     fresh <- function(n) sample(pool, n, replace = TRUE)
     plains <- list(fresh(1200))
