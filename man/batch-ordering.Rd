@@ -3,12 +3,15 @@
 \name{batch-ordering}
 \alias{batch-ordering}
 \alias{xtfrm.Batch}
+\alias{sort.Batch}
 \alias{duplicated.Batch}
 \alias{anyDuplicated.Batch}
 \alias{unique.Batch}
 \title{Sort and match batches}
 \usage{
 \method{xtfrm}{Batch}(x)
+
+\method{sort}{Batch}(x, decreasing = FALSE, na.last = NA, ...)
 
 \method{duplicated}{Batch}(x, incomparables = FALSE, fromLast = FALSE, MARGIN = 1L, ...)
 
@@ -19,13 +22,14 @@
 \arguments{
 \item{x}{A \code{Batch}.}
 
-\item{incomparables, fromLast, MARGIN}{As in base R.}
+\item{decreasing, na.last, incomparables, fromLast, MARGIN}{As in base R.}
 
 \item{...}{Not used.}
 }
 \value{
-\code{unique()} gives a \code{Batch}. \code{xtfrm()} gives plain numbers that sort as \code{x} does, and that
-mean nothing beside those of another batch. The others give what they do for a plain vector.
+\code{sort()} and \code{unique()} give a \code{Batch}. \code{xtfrm()} gives plain numbers that sort as \code{x}
+does, and that mean nothing beside those of another batch. The others give what they do for a
+plain vector.
 }
 \description{
 \code{sort()}, \code{order()}, \code{unique()}, \code{duplicated()}, \code{anyDuplicated()} and the

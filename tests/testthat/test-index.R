@@ -32,8 +32,8 @@ test_that("writing is base R's", {
 test_that("batches serve as subscripts, and empty ones can be forwarded", {
   x <- big_integer(c(2, 3, 1))
   expect_text(x[x], c("3", "1", "2"))
-  row <- function(m, i, j) m[i, j]
-  expect_plain(row(big_integer(named_matrix), 2), named_matrix[2, ])
+  row <- function(m, ...) m[...]
+  expect_plain(row(big_integer(named_matrix), 2, ), named_matrix[2, ])
 })
 
 test_that("misuse is refused by kind", {
