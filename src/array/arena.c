@@ -28,7 +28,7 @@ static void end_leases(bw_arena *arena) {
 
 bw_status bw_arena_new(bw_arena **arena, size_t capacity, int max_depth, bw_report *report) {
   bw_arena *made =
-      bw_memory_zeroed(1, sizeof(bw_arena) + ((size_t)max_depth + 1) * sizeof(bw_scope));
+      bw_memory_zeroed(1, sizeof(bw_arena) + ((size_t)max_depth + 1) * sizeof(bw_arena_scope));
   if (!made) return bw_fail_memory(report);
   made->base = map_pages(capacity);
   if (!made->base) {
@@ -40,7 +40,7 @@ bw_status bw_arena_new(bw_arena **arena, size_t capacity, int max_depth, bw_repo
   made->capacity = capacity;
   made->owner = getpid();
   made->max_depth = max_depth;
-  made->scopes = (bw_scope *)(made + 1);
+  made->scopes = (bw_arena_scope *)(made + 1);
   made->scopes[0].generation = made->newest = 1;
   *arena = made;
   return BW_OK;
@@ -109,7 +109,7 @@ static bw_status start_scope(bw_arena *arena, int slot, size_t cursor, bw_report
   if (arena->newest == UINT64_MAX)
     return bw_fail(report, BW_LIMIT,
                    "The arena has used up its generations of scopes. Make a new one.");
-  arena->scopes[slot] = (bw_scope){++arena->newest, cursor};
+  arena->scopes[slot] = (bw_arena_scope){++arena->newest, cursor};
   arena->depth = slot;
   arena->cursor = cursor;
   return BW_OK;
@@ -141,13 +141,13 @@ bw_status bw_arena_enter(bw_arena *arena, bw_report *report) {
 }
 
 void bw_arena_leave(bw_arena *arena) {
-  bw_scope *scope = &arena->scopes[arena->depth--];
+  bw_arena_scope *scope = &arena->scopes[arena->depth--];
   scope->generation = 0;
   arena->cursor = scope->start;
 }
 
 bw_status bw_arena_take(bw_arena *arena, size_t count, size_t size, size_t alignment,
-                        bw_block *block, bw_report *report) {
+                        bw_arena_block *block, bw_report *report) {
   BW_TRY(bw_arena_check_open(arena, report));
   size_t bytes = 0;
   if (!bw_size_multiply(count, size, &bytes))
@@ -161,12 +161,12 @@ bw_status bw_arena_take(bw_arena *arena, size_t count, size_t size, size_t align
                    "Free temporaries with `with_scope()`, or make a larger arena.",
                    end - arena->cursor, arena->capacity - arena->cursor, arena->capacity);
   const bw_lease lease = {arena->depth, arena->scopes[arena->depth].generation};
-  *block = (bw_block){lease, arena->base + (bytes > 0 ? start : 0), arena->cursor, end};
+  *block = (bw_arena_block){lease, arena->base + (bytes > 0 ? start : 0), arena->cursor, end};
   arena->cursor = end;
   return BW_OK;
 }
 
-void bw_arena_give_back(bw_arena *arena, const bw_block *block) {
+void bw_arena_give_back(bw_arena *arena, const bw_arena_block *block) {
   if (arena->scopes[arena->depth].generation == block->lease.generation &&
       arena->cursor == block->after)
     arena->cursor = block->before;

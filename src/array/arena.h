@@ -20,24 +20,24 @@ typedef struct {
 typedef struct {
   uint64_t generation;
   size_t start; /* the cursor on entry */
-} bw_scope;
+} bw_arena_scope;
 
 typedef struct {
   char *base; /* NULL once closed */
   size_t capacity, cursor;
   pid_t owner;
   int depth, max_depth;
-  uint64_t newest;  /* the last generation that was given out */
-  size_t pins;      /* native code is using the mapping */
-  bool is_orphaned; /* the last pin frees it */
-  bw_scope *scopes; /* max_depth + 1 slots */
+  uint64_t newest;        /* the last generation that was given out */
+  size_t pins;            /* native code is using the mapping */
+  bool is_orphaned;       /* the last pin frees it */
+  bw_arena_scope *scopes; /* max_depth + 1 slots */
 } bw_arena;
 
 typedef struct {
   bw_lease lease;
   char *cells;
   size_t before, after; /* the cursor */
-} bw_block;
+} bw_arena_block;
 
 BW_CHECKED bw_status bw_arena_new(bw_arena **arena, size_t capacity, int max_depth,
                                   bw_report *report);
@@ -65,10 +65,10 @@ void bw_arena_leave(bw_arena *arena);
 
 /* Takes room for `count` cells in the innermost scope, or changes nothing. */
 BW_CHECKED bw_status bw_arena_take(bw_arena *arena, size_t count, size_t size, size_t alignment,
-                                   bw_block *block, bw_report *report);
+                                   bw_arena_block *block, bw_report *report);
 
 /* Undoes bw_arena_take(), unless something has been taken since. */
-void bw_arena_give_back(bw_arena *arena, const bw_block *block);
+void bw_arena_give_back(bw_arena *arena, const bw_arena_block *block);
 
 /* For tests: skips generations, so that at most `count` are left. */
 void bw_arena_age(bw_arena *arena, uint64_t count);

@@ -29,6 +29,15 @@ static bw_status run_one(bw_site *site) {
   return site->in->length == 1 ? copy_all(site) : BW_DEFERRED;
 }
 
+/* An operand of `&&` or `||`. */
+static void type_truth(bw_typing *typing) {
+  const bw_value *in = typing->in;
+  if (in->type == BW_RAW || in->type > BW_DOUBLE) bw_typing_decline(typing, "needs logicals");
+  typing->out = bw_value_of(BW_LOGICAL, 1);
+  typing->operands[0] = BW_LOGICAL;
+  if (in->length == 1 && in->type == BW_LOGICAL) typing->same_as = in->slot;
+}
+
 /* The same elements, without names or dim. */
 static void type_bare(bw_typing *typing) {
   typing->out = *typing->in;
@@ -275,6 +284,7 @@ static bw_status run_without_ends(bw_site *site) {
 
 const bw_routine bw_sequence_routines[] = {
     {"one", 1, type_one, run_one, NULL, false},
+    {"truth", 1, type_truth, run_one, NULL, false},
     {"bare", 1, type_bare, NULL, NULL, false},
     {"as_long_as", 2, type_as_long_as, run_as_long_as, NULL, false},
     {"length", 1, type_length, run_length, NULL, false},

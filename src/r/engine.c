@@ -2,7 +2,7 @@
 #include "core/memory.h"
 #include "core/simd.h"
 #include "number/libraries.h"
-#include "r/bridge.h"
+#include "r/compile.h"
 
 SEXP ffi_get_threads(void) { return Rf_ScalarInteger(bw_pool_threads()); }
 
@@ -32,6 +32,7 @@ SEXP ffi_engine_info(void) {
 
 SEXP ffi_engine_stop(void) {
   bw_pool_stop();
+  bw_r_forget_known();
   bw_memory_trim();
   return R_NilValue;
 }

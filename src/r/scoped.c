@@ -32,7 +32,7 @@ static SEXP handle_symbol, arena_tag, array_tag;
 static SEXP arena_class, dynamic_class, static_class, shared_shapes;
 
 /* Another object's finalizer can bring a finalized arena back; it then finds this closed one. */
-static bw_scope finalized_root;
+static bw_arena_scope finalized_root;
 static bw_arena finalized = {.scopes = &finalized_root};
 
 static SEXP preserved(SEXP x) {
@@ -265,7 +265,7 @@ SEXP bw_r_scoped_share(const bw_r_array *array) {
 /* A block that goes back to its arena unless a finished array has come to own it. */
 typedef struct {
   bw_arena *arena;
-  bw_block block;
+  bw_arena_block block;
   bool is_static, is_finished;
 } pending;
 
