@@ -27,14 +27,16 @@ void bw_r_lanes_plan(bw_r_lanes *lanes, const bw_layout *input, SEXP labels, uin
                      bool is_scan, bool keepdims) {
   lanes->axes = axes;
   bw_layout_dense(&lanes->input, input);
+  bw_layout folded, others;
+  bw_layout_split(&lanes->input, axes, &folded, &others);
+  lanes->length = folded.count;
   lanes->shape = lanes->input;
   if (is_scan) {
     if (!keepdims) bw_layout_vector(&lanes->shape, input->count);
     lanes->labels = keepdims || input->rank == 1 ? labels : R_NilValue;
     return;
   }
-  bw_layout folded;
-  if (!keepdims) bw_layout_split(&lanes->input, axes, &folded, &lanes->shape);
+  if (!keepdims) lanes->shape = others;
   for (int axis = 0; keepdims && axis < input->rank; axis++)
     if (is_folded(lanes, axis)) lanes->shape.dim[axis] = 1;
   bw_layout_dense(&lanes->shape, &lanes->shape);

@@ -9,6 +9,7 @@
    own shape. */
 typedef struct {
   uint32_t axes;
+  size_t length;          /* of a lane */
   bw_layout input, shape; /* both dense */
   SEXP labels;            /* of the result; kept by the frame */
 } bw_r_lanes;
