@@ -186,16 +186,18 @@ static bw_status step_quickly(const bw_reduction *reduction, bw_call *call, accu
   const bw_chain *chain = reduction->detail;
   const bw_type_id type = chain->element;
   *taken = 0;
-  if (!self->total.data || self->total.type != type || x.type != type || !is_closed(chain))
-    return BW_OK;
-  if (chain->is_associative && !out && !bw_type_is_big(type) && count >= (size_t)2 * FEWEST_PAIRS) {
+  if (!self->total.data || x.type != type || bw_type_is_big(type)) return BW_OK;
+  if (chain->is_associative && !out && self->total.type == type && is_closed(chain) &&
+      count >= (size_t)2 * FEWEST_PAIRS) {
     const size_t size = bw_size_min((size_t)1 << (63 - __builtin_clzll(count)), BW_MAX_ABREAST);
     const bw_status status = step_in_pairs(chain, call, self, size, x);
     if (status == BW_OK) *taken = size;
     return status == BW_INTERRUPTED || status == BW_NEEDS_MAIN ? status : BW_OK;
   }
-  if (count < 4 || reduction->result != BW_DOUBLE ||
-      !bw_machine_can_fold(chain->links[type].program))
+  const bw_link *link = &chain->links[BW_DOUBLE];
+  if (count < 4 || self->total.type != BW_DOUBLE || reduction->result != BW_DOUBLE ||
+      (type != BW_DOUBLE && type != BW_INTEGER) || link->returns != BW_TYPE_BIT(BW_DOUBLE) ||
+      !bw_machine_can_fold(link->program))
     return BW_OK;
   *taken = count;
   return step_doubles(chain, call, self, count, x, out);

@@ -43,10 +43,11 @@ const bw_value *bw_machine_returned(const bw_machine *machine);
 /* The error for results that do not stack, on every path. */
 bw_status bw_fail_ragged(bw_report *report, const char *shape, const char *first_shape);
 
-/* Whether a program of two double scalars, giving one, can use bw_machine_fold(). */
+/* Whether a program of a double and a double or integer, giving a double, can use
+ * bw_machine_fold(). */
 bool bw_machine_can_fold(const bw_program *program);
 
-/* A tight loop for one lane: `*total = f(*total, in[i])` for each of `count` doubles, storing each
+/* A tight loop for one lane: `*total = f(*total, in[i])` for each of `count` elements, storing each
    total in `prefixes` unless that is NULL. The report's index is the failing element. */
 BW_CHECKED bw_status bw_machine_fold(bw_machine *machine, bw_call *call, double *total,
                                      size_t count, bw_operand in, double *prefixes);

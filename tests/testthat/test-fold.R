@@ -39,6 +39,25 @@ test_that("a long scan has the bits of Reduce()", {
   }
 })
 
+test_that("choices in a long scan treat ties and missing values as R does", {
+  set.seed(4)
+  counts <- c(sample(-2:2, 300, TRUE), NA, 1L, 2L)
+  for (f in list(
+    function(a, b) max(-0, a + b), function(a, b) min(a - b, 0, na.rm = TRUE),
+    function(a, b) pmax(a * 0, -b * 0), function(a, b) pmin(a / 2, b + 0),
+    function(a, b) if (is.na(b) || a >= b) a / 2 else a + b,
+    function(a, b) ifelse(a <= b, a + 1, a - 1), function(a, b) 0.5 * a + (a > b) - (a < b)
+  )) {
+    for (x in list(counts, as.double(counts))) {
+      ours <- lift(f, compile = TRUE)$accumulate(x)
+      theirs <- Reduce(f, x, accumulate = TRUE)
+      expect_identical(c(ours, 1 / ours), c(theirs, 1 / theirs), info = deparse(body(f)))
+    }
+  }
+  larger <- lift(function(a, b) if (a > b) a else b, compile = TRUE)
+  expect_identical(expect_refusal(larger$reduce(counts + 0), "element", "missing")$index, 301L)
+})
+
 test_that("names and owners carry over", {
   m <- matrix(1:6, 2, dimnames = list(c("a", "b"), NULL))
   on_both_paths(function(lifted) {
