@@ -34,10 +34,15 @@ wrappers <- c(
   colMeans = "base", which.min = "base", which.max = "base",
 
   # Matrices
-  crossprod = "base", tcrossprod = "base",
+  crossprod = "base", tcrossprod = "base", det = "base", solve = "base",
 
   # Statistics
-  NULL
+  dnorm = "stats", pnorm = "stats", qnorm = "stats", dlogis = "stats", plogis = "stats",
+  qlogis = "stats", dt = "stats", pt = "stats", qt = "stats", dchisq = "stats", pchisq = "stats",
+  qchisq = "stats", df = "stats", pf = "stats", dgamma = "stats", pgamma = "stats",
+  dbeta = "stats", pbeta = "stats", dbinom = "stats", pbinom = "stats", dpois = "stats",
+  ppois = "stats", dhyper = "stats", phyper = "stats", cov = "stats", cor = "stats",
+  weighted.mean = "stats", p.adjust = "stats", tapply = "base"
 )
 
 attached <- new.env(parent = emptyenv())

@@ -30,6 +30,37 @@
 \alias{which.max}
 \alias{crossprod}
 \alias{tcrossprod}
+\alias{det}
+\alias{solve}
+\alias{dnorm}
+\alias{pnorm}
+\alias{qnorm}
+\alias{dlogis}
+\alias{plogis}
+\alias{qlogis}
+\alias{dt}
+\alias{pt}
+\alias{qt}
+\alias{dchisq}
+\alias{pchisq}
+\alias{qchisq}
+\alias{df}
+\alias{pf}
+\alias{dgamma}
+\alias{pgamma}
+\alias{dbeta}
+\alias{pbeta}
+\alias{dbinom}
+\alias{pbinom}
+\alias{dpois}
+\alias{ppois}
+\alias{dhyper}
+\alias{phyper}
+\alias{cov}
+\alias{cor}
+\alias{weighted.mean}
+\alias{p.adjust}
+\alias{tapply}
 \title{Base functions that also take batches}
 \description{
 R does not dispatch on these functions, so batchwise exports a wrapper for each. With a \code{Batch},

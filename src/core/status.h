@@ -56,6 +56,7 @@ enum {
   BW_WARN_DOUBLE_RANGE = 1 << 5,   /* a nonzero finite value became 0 or infinite as a double */
   BW_WARN_BINARY_DOUBLE = 1 << 6,  /* an exact type took a double that is not the decimal typed */
   BW_SAW_COMPUTED_DOUBLE = 1 << 7, /* ... but another was plainly not typed, so say nothing */
+  BW_WARN_NOT_WHOLE = 1 << 8,      /* R's "non-integer x" in a discrete density */
 };
 
 #define BW_NO_INDEX SIZE_MAX

@@ -233,7 +233,8 @@ static bw_status solve(problem *p) {
     BW_TRY(bw_exact_precision(function, p->call, p->arity, ranges, &p->precision));
   }
   BW_TRY(bw_check_precision(p->call, p->precision));
-  if (!has_mpfr(function)) return any_infinite(p) ? set_double(p, NAN) : by_ziv(p);
+  if (!has_mpfr(function))
+    return any_infinite(p) && !function->takes_infinities ? set_double(p, NAN) : by_ziv(p);
 
   bool dyadic = true, try_arb = function->arb_first;
   for (int k = 0; k < p->arity; k++) {

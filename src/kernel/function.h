@@ -63,6 +63,7 @@ typedef struct {
   bool arb_first;   /* Arb with guard bits is faster than MPFR or MPC */
   bool periodic;    /* an argument is reduced modulo pi, at a cost that grows with its size */
   bool periodic_in_complex; /* ... but only its imaginary part */
+  bool takes_infinities;    /* the Arb function is right for them, so no `edge` is needed */
   bool nan_is_silent;       /* as for R's operators */
 } bw_function;
 

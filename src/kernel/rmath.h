@@ -14,4 +14,25 @@ typedef struct {
 
 extern bw_rmath_functions bw_rmath;
 
+typedef enum {
+  BW_NORMAL,
+  BW_LOGISTIC,
+  BW_GAMMA,
+  BW_CHI_SQUARED,
+  BW_POISSON,
+  BW_BETA,
+  BW_STUDENT,
+  BW_FISHER,
+  BW_BINOMIAL,
+  BW_HYPERGEOMETRIC,
+  BW_LAW_COUNT
+} bw_law_id;
+
+typedef enum { BW_DENSITY, BW_CUMULATIVE, BW_QUANTILE } bw_law_function;
+
+/* `x` has the point and then the parameters. A density ignores `lower`. */
+typedef double bw_rmath_law(const double *x, int lower, int logarithm);
+
+extern bw_rmath_law *bw_rmath_laws[BW_LAW_COUNT][BW_QUANTILE + 1];
+
 #endif

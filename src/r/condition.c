@@ -54,6 +54,7 @@ void bw_r_check(bw_status status, bw_report *report, const bw_layout *shape) {
     const char *message;
   } warnings[] = {
       {BW_WARN_NAN, "NaNs produced"},
+      {BW_WARN_NOT_WHOLE, "non-integer x in a discrete density"},
       {BW_WARN_INT_OVERFLOW, "NAs produced by integer overflow"},
       {BW_WARN_INT_RANGE, "NAs introduced by coercion to integer range"},
       {BW_WARN_MODULUS, "probable complete loss of accuracy in modulus"},

@@ -2,6 +2,8 @@
 #include "linalg/product.h"
 #include "array/bits.h"
 #include "exec/map.h"
+#include "linalg/big.h"
+#include "number/element.h"
 #include "r/scoped.h"
 #include "r/update.h"
 
@@ -143,6 +145,52 @@ static bw_type_id product_type(const factor *a, const factor *b) {
   return has_single && (left == right || is_plain_scalar) ? BW_SINGLE : BW_DOUBLE;
 }
 
+/* Big types */
+
+/* A machine operand joins an exact type by conversion, and any other as it is. */
+static const bw_view *big_operand(factor *x, bw_type_id type) {
+  bw_view *view = &x->array.view;
+  if (bw_type_is_exact(type) && !bw_type_is_big(view->type)) {
+    const bw_r_home batch = {.is_batch = true};
+    bw_r_array copy;
+    bw_r_array_open(&copy, bw_r_keep(bw_r_copy(view, &batch, type, R_NilValue)), "x");
+    *view = copy.view;
+  }
+  if (view->packed) bw_r_stage(view, BW_LOGICAL);
+  return view;
+}
+
+static void multiply_big(factor *a, factor *b, const bw_r_home *home, const bw_target *out) {
+  const bw_view *left = big_operand(a, out->type), *right = big_operand(b, out->type);
+  bw_call *call = bw_r_call();
+  call->precision = home->precision;
+  bw_r_check(bw_big_product(left, right, out, call), call->report, &out->layout);
+}
+
+/* Without `y`, the determinant. R has checked the shapes, and that the types are real and big. */
+SEXP ffi_solve(SEXP x, SEXP y) {
+  bw_r_home home = {0};
+  factor a, b;
+  open_factor(&a, x, "a", false, &home);
+  open_factor(&b, Rf_isNull(y) ? x : y, "b", false, &home);
+  const bw_type_id joined = bw_type_promote(a.array.view.type, b.array.view.type);
+  if (!bw_type_is_big(joined) || bw_type_is_complex(joined) || extent(&a, 0) != extent(&a, 1) ||
+      extent(&a, 0) != extent(&b, 0))
+    bw_r_stop(BW_INTERNAL, "The system is not square, or not of real big numbers.");
+  const bw_view *left = big_operand(&a, joined), *right = big_operand(&b, joined);
+  bw_layout shape = right->layout;
+  if (Rf_isNull(y)) bw_layout_vector(&shape, 1);
+  const bool divides = !Rf_isNull(y) && joined == BW_BIG_INTEGER;
+  bw_r_result result;
+  bw_r_result_new(&result, &home, divides ? BW_BIG_RATIONAL : joined, &shape);
+  bw_call *call = bw_r_call();
+  call->precision = home.precision;
+  bw_r_check(Rf_isNull(y) ? bw_big_determinant(left, &result.target, call)
+                          : bw_big_solve(left, right, &result.target, call),
+             call->report, NULL);
+  return bw_r_result_finish(&result, R_NilValue);
+}
+
 SEXP ffi_product(SEXP x, SEXP y, SEXP transpose_x, SEXP transpose_y) {
   bw_r_home home = {0};
   factor a, b;
@@ -158,7 +206,7 @@ SEXP ffi_product(SEXP x, SEXP y, SEXP transpose_x, SEXP transpose_y) {
   bw_r_result result;
   bw_r_result_new(&result, &home, type, &shape);
   if (bw_type_is_big(type))
-    bw_r_stop(BW_TYPE, "Matrices of %s cannot be multiplied.", bw_types[type]->name);
+    multiply_big(&a, &b, &home, &result.target);
   else
     multiply_machine(&a, &b, 1, 0, &result.target);
   return bw_r_result_finish(&result, product_labels(&a, &b));

@@ -1,0 +1,82 @@
+#' Probability distributions on big numbers
+#'
+#' These [wrappers][batchwise-wrappers] have the arguments of R's own functions.
+#'
+#' | Functions | Distributions |
+#' |---|---|
+#' | `d` and `p` | `norm`, `t`, `chisq`, `f`, `gamma`, `beta`, `logis`, `binom`, `pois`, `hyper` |
+#' | `q` | `norm`, `t`, `chisq`, `logis` |
+#'
+#' Each tail and each logarithm is computed directly, so a float is correctly rounded however small
+#' it is, and a ball encloses the true value. `dbinom()`, `pbinom()`, `dhyper()` and `phyper()` of
+#' exact numbers give exact fractions; their logarithms, and the other functions, give floats. On
+#' doubles, also inside [vmap()] and [lift()], the values are R's own.
+#'
+#' Bad parameters give NaN with a warning, as in R: a fraction is then NA, and a ball has infinite
+#' radius. A big count must be exactly whole, where R allows a margin of 1e-7. The noncentrality
+#' `ncp` is supported for machine numbers only.
+#'
+#' @examples
+#' 2 * pnorm(big_float(-45))
+#' pchisq(big_float(2000), df = 3, lower.tail = FALSE)
+#' qnorm(big_float("1e-450"))
+#' phyper(big_integer(2), 12, 12, 12)
+#' pt(ball(-200), 500)
+#' @name batch-distributions
+NULL
+
+distribution_names <- c(
+  outer(c("d", "p"), c("f", "gamma", "beta", "binom", "pois", "hyper"), paste0),
+  outer(c("d", "p", "q"), c("norm", "logis", "t", "chisq"), paste0)
+)
+
+distribution_flags <- c("lower.tail", "log", "log.p")
+
+# `given` has the arguments that the caller gave, by name. The kernel wants all of them in order,
+# with logicals for an `ncp`, `rate` or `scale` that was left out.
+apply_distribution <- function(name, given) {
+  original <- getExportedValue("stats", name)
+  if (!has_numbers(given)) {
+    return(do.call(original, without_masks(given)))
+  }
+  if (!is.null(given$ncp) && !any(vapply(given, is_big_batch, NA))) {
+    return(do.call(like_operands, c(list(do.call(original, lapply(given, as_plain))), given)))
+  }
+  operands <- as.list(formals(original))
+  if ("ncp" %in% names(operands)) operands$ncp <- FALSE
+  if ("rate" %in% names(operands)) operands$rate <- operands$scale <- TRUE
+  for (parameter in names(given)) {
+    operands[parameter] <- list(read_parameter(given[[parameter]], parameter))
+  }
+  absent <- names(operands)[vapply(operands, is.symbol, NA)]
+  if (length(absent) > 0L) abort("argument", sprintf("`%s()` needs `%s`.", name, absent[1L]))
+  # A double in place of the flag tells the kernel that exact operands give a float.
+  if (operands[[length(operands)]]) operands[[length(operands)]] <- 1
+  .Call(ffi_apply, name, unname(operands))
+}
+
+read_parameter <- function(value, name) {
+  if (name %in% distribution_flags) {
+    return(read_flag(value, name))
+  }
+  if (is.logical(value)) as_plain(value) + 0L else value
+}
+
+read_flag <- function(value, name) {
+  if (!(is.logical(value) || is.numeric(value)) || length(value) != 1L || is.na(value)) {
+    abort("argument", sprintf("`%s` must be TRUE or FALSE.", name))
+  }
+  as.logical(value)
+}
+
+# The arguments of the function whose frame this is, without those that are missing.
+given_arguments <- function(frame, names) {
+  is_given <- vapply(names, function(name) !eval(call("missing", as.name(name)), frame), NA)
+  mget(names[is_given], frame)
+}
+
+invisible(lapply(distribution_names, function(name, home) {
+  parameters <- formals(getExportedValue("stats", name))
+  body <- bquote(apply_distribution(.(name), given_arguments(environment(), .(names(parameters)))))
+  assign(paste0("wrapped_", name), as.function(c(parameters, body), home), home)
+}, home = environment()))

@@ -1,0 +1,150 @@
+#' Linear systems and determinants
+#'
+#' `solve()`, `det()`, `%*%`, `crossprod()` and `tcrossprod()` are exact for exact types, give each
+#' float correctly rounded, and enclose the true result for balls. No system is too ill-conditioned:
+#' only a matrix that is exactly singular is an error, of class `batchwise_error_domain`. Balls that
+#' may hold a singular matrix give a `batchwise_error_undecided`.
+#'
+#' A result that depends on an NA is NA. One that depends on an infinity is NaN, except in a
+#' product. Machine types go to base R's `solve()` and `det()`. As there, `det()` takes no complex
+#' matrix.
+#'
+#' @param a A square matrix.
+#' @param b A vector or matrix with as many rows. If it is missing, the result is the inverse.
+#' @param ... Passed to base R for machine types.
+#' @return A batch with the shape of `b`. Whole numbers give fractions.
+#' @seealso [least_squares()]
+#' @examples
+#' hilbert <- 1 / big_integer(outer(1:4, 1:4, "+") - 1)
+#' det(hilbert)
+#' solve(hilbert)
+#' solve(big_float(hilbert, 64), 1:4)
+#' @name batch-matrices
+#' @export
+solve.Batch <- function(a, b, ...) {
+  a <- square_matrix(a, "a")
+  if (missing(b)) b <- structure(diag(1L, nrow(a)), dimnames = list(NULL, rownames(a)))
+  b <- if (is.character(b)) read_operand(b, a) else b
+  if (length(dim(b)) > 2L || NROW(b) != nrow(a)) {
+    abort("shape", sprintf("`b` must be a vector or matrix with %d rows, as `a` has.", nrow(a)))
+  }
+  if (!is_big_batch(a) && !is_big_batch(b)) {
+    return(like_operands(refusing("domain", solve(as_plain(a), as_plain(b), ...)), a, b))
+  }
+  x <- if (is_complex(a) || is_complex(b)) solve_complex(a, b) else .Call(ffi_solve, a, b)
+  if (length(dim(b)) < 2L) {
+    return(stats::setNames(as.vector(x), colnames(a)))
+  }
+  labels <- list(colnames(a), colnames(b))
+  if (length(unlist(labels)) > 0L) dimnames(x) <- labels
+  x
+}
+
+#' @rdname batch-matrices
+#' @export
+solve.ScopedArray <- solve.Batch
+
+wrapped_solve <- solve.Batch
+
+square_matrix <- function(x, name) {
+  if (length(x) == 1L && is.null(dim(x))) dim(x) <- c(1L, 1L)
+  if (length(dim(x)) != 2L || nrow(x) != ncol(x)) {
+    abort("shape", sprintf("`%s` must be a square matrix.", name))
+  }
+  x
+}
+
+# As a real system of twice the size, whose parts are taken without rounding.
+solve_complex <- function(a, b) {
+  zero <- batch(0L, element_type(combine(list(batch(a)[0L], batch(b)[0L]))))
+  bits <- max(precision_bits(a), precision_bits(b), 53L, na.rm = TRUE)
+  parts <- with_context(math_context(bits), list(
+    rbind(cbind(Re(a), -Im(a)), cbind(Im(a), Re(a))),
+    rbind(as_columns(Re(b)), as_columns(Im(b)))
+  ))
+  if (all(vapply(parts, function(x) !is_big_batch(x) || is_exact(x), NA))) {
+    parts <- lapply(parts, big_rational, decimal = FALSE)
+  }
+  x <- .Call(ffi_solve, parts[[1L]], parts[[2L]])
+  real <- seq_len(nrow(a))
+  make <- if (is_ball(zero)) complex_ball else big_complex
+  make(x[real, , drop = FALSE], x[-real, , drop = FALSE])
+}
+
+wrapped_det <- function(x, ...) {
+  x <- square_matrix(x, "x")
+  if (is_complex(x)) abort("type", "`det()` is not defined for complex matrices.")
+  if (is_big_batch(x)) .Call(ffi_solve, x, NULL) else like_operands(base::det(as_plain(x) + 0), x)
+}
+
+#' Least squares without rounding error
+#'
+#' Fits a linear model by solving the normal equations in exact arithmetic, so that no design is too
+#' ill-conditioned and no term is dropped. Doubles and floats are taken as the binary numbers that
+#' they hold, and each result is rounded once. To fit the decimals in a file, read them as text or
+#' with `colClasses = "big_rational"`.
+#'
+#' @param x The design matrix, with a column of ones if you want an intercept; or a data frame of its
+#'   columns. They must be linearly independent.
+#' @param y The response: one value for each row of `x`. Neither may have a missing value.
+#' @return A list of `coefficients`, `std_errors`, `sigma`, `r_squared` and `residuals`. They have
+#'   the type of the input, except that the standard errors and `sigma` of exact input are floats.
+#'   `r_squared` is taken about the mean if `x` has a constant column, and about zero otherwise, as
+#'   in [summary.lm()]. What is not defined, such as `sigma` with no degree of freedom, is NA.
+#' @examples
+#' speed <- big_integer(cars$speed)
+#' fit <- least_squares(cbind(intercept = 1L, speed), cars$dist)
+#' fit$coefficients
+#' fit$std_errors
+#' @export
+least_squares <- function(x, y) {
+  design <- as_columns(as_numbers(x))
+  response <- as_numbers(y)
+  check_regression(design, response)
+  fit <- fit_exactly(exactly(unname(design)), exactly(unname(as.vector(response))))
+  names(fit$coefficients) <- names(fit$variances) <- colnames(design)
+  names(fit$residuals) <- if (is.null(dim(y))) names(y) else rownames(y)
+  # What is read from text or a data frame counts as an operand too.
+  operands <- list(x, y, if (is_big_batch(design)) design, if (is_big_batch(response)) response)
+  finish <- function(code) do.call(rounded_like, c(list(quote(code)), operands))
+  list(
+    coefficients = finish(fit$coefficients), std_errors = finish(sqrt(fit$variances)),
+    sigma = finish(sqrt(fit$variance)), r_squared = finish(fit$r_squared),
+    residuals = finish(fit$residuals)
+  )
+}
+
+check_regression <- function(x, y) {
+  if (length(y) != nrow(x) || NCOL(y) != 1L) {
+    abort("shape", sprintf("`y` must have one value for each of the %d rows of `x`.", nrow(x)))
+  }
+  if (ncol(x) == 0L || nrow(x) < ncol(x)) {
+    abort("shape", "`x` must have a column, and at least as many rows as columns.")
+  }
+  if (is_complex(x) || is_complex(y)) abort("type", "`x` and `y` must be real.")
+  if (!all(is.finite(x)) || !all(is.finite(y))) {
+    abort("domain", "`x` or `y` has a value that is missing or infinite. Leave out those rows.")
+  }
+}
+
+fit_exactly <- function(x, y) {
+  size <- ncol(x)
+  solved <- tryCatch(
+    solve(crossprod(x), cbind(crossprod(x, y), diag(1L, size))),
+    batchwise_error_domain = function(e) {
+      abort("domain", "The columns of `x` are linearly dependent. Leave out a redundant one.")
+    }
+  )
+  residuals <- y - as.vector(x %*% solved[, 1L])
+  squares <- batch_dot(residuals, residuals)
+  variance <- squares / (if (nrow(x) > size) nrow(x) - size else NA)
+  centres <- midpoints(x)
+  has_intercept <- any(batch_min(centres, axis = 1L) == batch_max(centres, axis = 1L))
+  spread <- if (has_intercept) y - mean(y) else y
+  total <- batch_dot(spread, spread)
+  list(
+    coefficients = solved[, 1L], variances = variance * diag(solved[, -1L, drop = FALSE]),
+    variance = variance, residuals = residuals,
+    r_squared = 1L - squares / (if (midpoints(total) == 0L) NA else total)
+  )
+}

@@ -1,0 +1,142 @@
+# Each law's parameters, ordinary ones first and then those on or beyond the edges of their ranges.
+ordinary <- list(
+  norm = list(c(-2, 0, 3.5), c(0.25, 1, 7)), logis = list(c(-2, 0), c(0.5, 3)),
+  t = list(c(0.5, 1, 2, 7.25, 300, 1e6)), chisq = list(c(0.01, 1, 2, 9.5, 400)),
+  f = list(c(1, 2, 7.5, 200), c(0.5, 4, 1e4)), gamma = list(c(0.01, 1, 3.5, 80), c(0.5, 2)),
+  beta = list(c(0.05, 1, 3, 250), c(0.5, 1, 40)), binom = list(c(1, 12, 500), c(0.01, 0.5, 0.9)),
+  pois = list(c(0.01, 3, 250)), hyper = list(c(3, 40), c(9, 300), c(1, 7, 12))
+)
+points <- c(-30, -1, 0.001, 0.25, 0.5, 0.875, 2, 3, 11, 40, 260)
+
+# Calls R's function and ours on every combination, and gives the rows where they disagree.
+disagreements <- function(name, values, flags, convert = big_float) {
+  grid <- unname(as.list(expand.grid(values)))
+  want <- suppressWarnings(do.call(getExportedValue("stats", name), c(grid, flags)))
+  got <- suppressWarnings(as_plain(do.call(name, c(lapply(grid, convert), flags))))
+  agree <- (is.na(got) & is.na(want)) | got == want | abs(got - want) <= 1e-9 * abs(want) + 1e-300
+  do.call(paste, c(name, grid, flags, list(got, want)))[!(agree %in% TRUE)]
+}
+
+tails <- lapply(0:3, function(i) list(lower.tail = i %% 2 == 0, log.p = i > 1))
+
+test_that("floats and balls agree with R where doubles suffice", {
+  for (law in names(ordinary)) {
+    values <- c(list(points), ordinary[[law]])
+    for (convert in c(big_float, ball)) {
+      for (log in c(FALSE, TRUE)) {
+        found <- disagreements(paste0("d", law), values, list(log = log), convert)
+        expect_identical(found, character())
+      }
+      for (flags in tails[c(1, 2, 4)]) {
+        expect_identical(disagreements(paste0("p", law), values, flags, convert), character())
+      }
+    }
+  }
+})
+
+test_that("edges and bad parameters give what R gives", {
+  for (law in setdiff(names(ordinary), "hyper")) {
+    edges <- lapply(ordinary[[law]], function(x) c(-1, 0, 1, 2, if (law != "binom") Inf, NaN, NA))
+    values <- c(list(c(-Inf, -1, 0, 0.5, 1, 3, Inf)), edges)
+    for (name in paste0(c("d", "p"), law)) {
+      found <- disagreements(name, values, list())
+      # R gives up on some limits, and its versions differ over a beta law that is all at 1.
+      excused <- grepl("Inf .* NaN$|^pbeta [13I]", found)
+      expect_identical(found[!excused], character())
+    }
+  }
+  counts <- list(c(-Inf, -1:4, Inf), -1:3, 0:3, 0:7)
+  for (name in c("dhyper", "phyper")) {
+    expect_identical(disagreements(name, counts, list()), character())
+  }
+  expect_warning(expect_true(is.nan(pnorm(big_float(1), sd = -1))), "NaN")
+  expect_warning(expect_true(dpois(big_float(1.5), 2) == 0), "non-integer")
+  expect_warning(expect_true(is.na(dbinom(big_integer(1), 2, 3))), "NaN")
+  expect_equal(pt(big_float(1.5), Inf), pnorm(big_float(1.5)))
+})
+
+test_that("quantiles agree with R and invert the tails", {
+  for (law in c("norm", "logis", "t", "chisq")) {
+    parameters <- lapply(ordinary[[law]], function(x) x[x != 0.01])
+    for (flags in tails) {
+      p <- c(-0.5, 0, 0.001, 0.3, 0.9, 1, 2)
+      if (flags$log.p) p <- c(1, -Inf, -9, -0.7, -0.01, 0)
+      expect_identical(disagreements(paste0("q", law), c(list(p), parameters), flags), character())
+    }
+  }
+  p <- big_float(c("1e-5000", "1e-450", "0.4999999999999999999999999", "0.5", "0.75"), 200)
+  for (flags in tails[1:2]) {
+    round_trip <- function(law, ...) {
+      x <- do.call(paste0("q", law), c(list(p, ...), flags))
+      max(abs(do.call(paste0("p", law), c(list(x, ...), flags)) / p - 1))
+    }
+    expect_true(all(c(round_trip("norm"), round_trip("t", 3), round_trip("chisq", 7)) < 1e-54))
+  }
+})
+
+test_that("far tails are correctly rounded, in every direction", {
+  # Closed forms: A&S 26.4.5 with 4 degrees of freedom, and the Cauchy law.
+  x <- ball(c(3, 2000, 1e30), precision = 600)
+  upper <- pchisq(big_float(x, 100), 4, lower.tail = FALSE, log.p = TRUE)
+  expect_true(all(upper == ball_round(log1p(x / 2) - x / 2, 100)))
+  expect_true(all(pt(big_float(-x, 100), 1) == ball_round(atan(1 / x) / (4 * atan(x / x)), 100)))
+  expect_identical(format(2 * pnorm(big_float(-45)), digits = 16), "3.352358211699873e-442")
+  down <- math_context(53, "toward_zero")
+  expect_identical(as_plain(with_context(down, pnorm(big_float(1e5)))), 1 - 2^-53)
+  expect_identical(as_plain(with_context(down, pbinom(big_float(1), 3, 0.5))), 0.5)
+  expect_true(pnorm(big_float(40), log.p = TRUE) == -pnorm(big_float(-40)))
+})
+
+test_that("huge shapes are reached near their means", {
+  near <- 1e12 + c(-3e6, 0, 2e7)
+  values <- list(pgamma = list(near, 1e12), pbinom = list(near, 4e12, 0.25), ppois = list(near, 1e12))
+  for (name in names(values)) {
+    expect_identical(disagreements(name, values[[name]], list(lower.tail = FALSE)), character())
+  }
+  shape <- big_float(1e9, 300)
+  step <- pgamma(shape, shape) - pgamma(shape, shape + 1)
+  expect_true(abs(step / dgamma(shape, shape + 1) - 1) < 1e-80)
+})
+
+test_that("balls enclose the value at each of their points", {
+  x <- ball(c(0.01, 1, 4, 30), 0.125)
+  for (f in list(function(x) pgamma(x, 3), function(x) pt(x, 5), function(x) ppois(x, 2), dnorm)) {
+    for (shift in c(-0.125, 0, 0.125)) {
+      expect_true(all(ball_contains(f(x), f(big_float(ball_mid(x), 400) + shift))))
+    }
+  }
+  expect_true(ball_contains(qchisq(ball(0.3), ball(5, 1e-6)), qchisq(big_float(0.3), 5 + 9e-7)))
+})
+
+test_that("binomial and hypergeometric probabilities are exact", {
+  k <- big_integer(-1:13)
+  for (p in as.list(big_rational(c("0", "1/3", "9/10", "1")))) {
+    terms <- dbinom(k, 12, p)
+    expect_true(all(terms[2:14] == choose(12, k[2:14]) * p^(0:12) * (1 - p)^(12:0)))
+    expect_true(all(pbinom(k, 12, p) == cumsum(terms)))
+    expect_true(all(pbinom(k + big_rational("1/2"), 12, p, lower.tail = FALSE) == 1 - cumsum(terms)))
+  }
+  for (draws in c(0, 5, 12, 16)) {
+    terms <- choose(9, k) * choose(7, draws - k) / choose(big_integer(16), draws)
+    expect_true(all(dhyper(k, 9, 7, draws) == terms))
+    expect_true(all(phyper(k, 9, 7, draws) == cumsum(terms)))
+    expect_true(all(phyper(k, 9, 7, draws, lower.tail = FALSE) == 1 - cumsum(terms)))
+  }
+  third <- big_rational(1, 3)
+  expect_identical(pbinom(40, 900, third, log.p = TRUE), log(pbinom(40, 900, third)))
+  expect_error(dbinom(big_integer(1), 1e15, third), class = "batchwise_error_limit")
+})
+
+test_that("machine batches get R's own bits, with arguments matched as R matches them", {
+  x <- c(a = 0.25, b = 2, c = NA, d = 50)
+  same <- function(f) expect_identical(as_plain(f(batch(x))), f(x))
+  same(function(x) pnorm(x, sd = 3, lower.tail = FALSE))
+  same(function(x) dgamma(x, 2, rate = 3))
+  same(function(x) pgamma(x, 2, scale = 3, log.p = TRUE))
+  same(function(x) pt(x, 5, 2))
+  same(function(x) pf(x, df2 = 3, df1 = 8, lower = FALSE))
+  expect_error(pt(big_float(1), 5, ncp = 2), class = "batchwise_error_argument")
+  expect_error(dgamma(big_float(1), 2, rate = 2, scale = 2), class = "batchwise_error_argument")
+  expect_error(pt(big_float(1)), "needs `df`")
+  expect_error(pnorm(big_float(1), lower.tail = NA), class = "batchwise_error_argument")
+})

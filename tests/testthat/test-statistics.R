@@ -1,0 +1,73 @@
+makers <- list(big_integer, big_rational, big_float, batch)
+
+# `f` gives the same on each type as on plain numbers.
+expect_as_base <- function(f, x, types = makers) {
+  for (make in types) expect_equal(as_plain(f(make(x))), f(x), tolerance = 1e-13)
+}
+
+test_that("medians and quantiles are base R's", {
+  x <- c(a = 12, b = -3, c = 40, d = 7, e = 7, f = 1, g = 22, h = 5)
+  for (values in list(x, x[-1], x[1], c(x, NA), numeric())) {
+    expect_as_base(function(x) unname(median(x)), values)
+    expect_as_base(function(x) unname(median(x, na.rm = TRUE)), values)
+    for (type in 1:9) {
+      probs <- c(0, 0.1, 0.25, 0.3125, 0.5, 0.9, 1, NA)
+      expect_as_base(function(x) quantile(x, probs, na.rm = TRUE, type = type), values)
+    }
+  }
+  expect_identical(quantile(big_integer(0:1), 0.1, names = FALSE), big_rational(1, 10))
+  expect_identical(median(big_integer(1:3)), big_integer(2))
+  expect_error(quantile(big_integer(c(1, NA))), class = "batchwise_error_domain")
+  expect_error(quantile(big_integer(1), 2), class = "batchwise_error_argument")
+})
+
+test_that("covariances and correlations are base R's", {
+  m <- as.matrix(airquality[1:20, c("Ozone", "Temp", "Day")]) + 0
+  for (method in c("pearson", "spearman", "kendall")) {
+    for (use in c("everything", "complete.obs")) {
+      expect_as_base(function(x) cov(x, use = use, method = method), m)
+      expect_as_base(function(x) cor(x, use = use, method = method), m)
+    }
+    expect_as_base(function(x) cor(x, m[, 2], use = "pairwise", method = method), m)
+  }
+  expect_as_base(function(x) cor(x[, 2], x[, 3]), m, c(makers, ball))
+  expect_as_base(var, m)
+  expect_warning(expect_true(is.na(cor(big_integer(c(1, 1)), 1:2))), "standard deviation")
+  expect_error(cov(big_integer(m), use = "all.obs"), class = "batchwise_error_domain")
+  expect_error(cov(big_integer(1:3), 1:4), class = "batchwise_error_shape")
+})
+
+test_that("floats are worked exactly and rounded once", {
+  x <- big_float(2^60 + c(0, 256, 768), 53)
+  exact <- big_rational(x)
+  expect_identical(cov(x, c(1, 5, 2)), big_float(cov(exact, c(1, 5, 2)), 53))
+  expect_true(cor(x, 3 * exact) == 1)
+  expect_identical(weighted.mean(x, 1:3), big_float(sum(exact * 1:3) / 6, 53))
+  expect_identical(element_type(cov(exact, exact)), "big_rational")
+  tiny <- exp(big_float(-1e9 + 0:1))
+  expect_equal(as_plain(weighted.mean(0:1, tiny)), plogis(1))
+})
+
+test_that("weighted means and grouped summaries are base R's", {
+  x <- c(4, NA, 9, 1, 6, 2)
+  group <- c("b", "a", "b", "c", "a", "b")
+  expect_as_base(function(x) weighted.mean(x, c(1, 0, 2, 3, 1, 1)), x, c(makers, ball))
+  expect_as_base(function(x) weighted.mean(x, 1:6, na.rm = TRUE), x)
+  expect_as_base(function(x) weighted.mean(1:6, x), x)
+  expect_as_base(function(x) rowsum(x, group), x)
+  expect_as_base(function(x) rowsum(x, group, reorder = FALSE, na.rm = TRUE), cbind(u = x, v = 1))
+  expect_as_base(function(x) tapply(x, group, mean), x)
+  expect_as_base(function(x) tapply(x, list(g = group, odd = 1:6 %% 2), sum, na.rm = TRUE), x)
+  expect_as_base(function(x) tapply(x, group, length), x)
+  expect_identical(tapply(big_integer(x), group, range)[["b"]], big_integer(c(2, 9)))
+})
+
+test_that("adjusted p-values are base R's, however small", {
+  p <- c(a = 3, b = 1, c = NA, d = 40, e = 3, f = 17, g = 900, h = 11) / 1024
+  for (method in p.adjust.methods) {
+    expect_as_base(function(p) p.adjust(p, method), p, makers[-1])
+    expect_as_base(function(p) p.adjust(p, method, n = 12), p, makers[-1])
+  }
+  expect_as_base(function(p) p.adjust(p, "BY", n = 2000), p / 2^20, makers[-1])
+  expect_true(p.adjust(big_float(c("1e-450", "0.5")), "BH")[1] == "2e-450")
+})
