@@ -84,8 +84,8 @@ wrapped_det <- function(x, ...) {
 #' they hold, and each result is rounded once. To fit the decimals in a file, read them as text or
 #' with `colClasses = "big_rational"`.
 #'
-#' @param x The design matrix, with a column of ones if you want an intercept; or a data frame of its
-#'   columns. They must be linearly independent.
+#' @param x The design matrix, with a column of ones if you want an intercept; or a data frame of
+#'   its columns. They must be linearly independent.
 #' @param y The response: one value for each row of `x`. Neither may have a missing value.
 #' @return A list of `coefficients`, `std_errors`, `sigma`, `r_squared` and `residuals`. They have
 #'   the type of the input, except that the standard errors and `sigma` of exact input are floats.

@@ -126,7 +126,7 @@ quantile.Batch <- function(x, probs = seq(0, 1, 0.25), na.rm = FALSE, names = TR
   if (!read_flag(na.rm, "na.rm") && any(is.na(x))) {
     abort("domain", "`x` has missing values. Say `na.rm = TRUE` to leave them out.")
   }
-  p <- if (is.double(probs)) big_rational(signif(probs, 15), decimal = TRUE) else big_rational(probs)
+  p <- big_rational(if (is.double(probs)) signif(probs, 15) else probs, decimal = TRUE)
   if (any(p < 0L | p > 1L, na.rm = TRUE)) abort("argument", "`probs` must be between 0 and 1.")
   if (!is_big_batch(x)) {
     plain <- quantile(as_plain(x), as_plain(probs), na.rm, names, type, ...)
@@ -176,13 +176,14 @@ wrapped_weighted.mean <- function(x, w, ..., na.rm = FALSE) {
 rowsum.Batch <- function(x, group, reorder = TRUE, na.rm = FALSE, ...) {
   rows <- batch(x)
   if (length(dim(rows)) != 2L) dim(rows) <- c(length(rows), 1L)
-  if (length(group) != nrow(rows)) abort("shape", "`group` must have one value for each row of `x`.")
+  if (length(group) != nrow(rows)) abort("shape", "`group` needs one value for each row of `x`.")
   if (anyNA(group)) warn("missing values for 'group'")
   groups <- unique(group)
   if (reorder) groups <- sort(groups, na.last = TRUE)
   members <- split(seq_len(nrow(rows)), match(group, groups))
   sums <- lapply(members, function(i) batch_sum(rows[i, , drop = FALSE], axis = 1L, na.rm = na.rm))
-  sums <- batch_reshape(combine(c(list(rows[0L]), unname(sums))), c(length(groups), ncol(rows)), "C")
+  sums <- combine(c(list(rows[0L]), unname(sums)))
+  sums <- batch_reshape(sums, c(length(groups), ncol(rows)), "C")
   dimnames(sums) <- list(as.character(groups), colnames(x))
   like_operands(sums, x)
 }

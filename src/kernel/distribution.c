@@ -58,7 +58,8 @@ static bool is_exponent(bw_law_id law, bw_law_function which, fmpq *out, const f
   if (which == BW_QUANTILE || fmpq_is_zero(x[last])) return false;
   for (int k = 0; k <= bw_laws[law].count; k++)
     if (fmpq_sgn(x[k]) < 0) return false;
-  if (law == BW_POISSON && !upper && (which == BW_DENSITY ? fmpq_is_zero(x[0]) : fmpq_cmp_ui(x[0], 1) < 0)) {
+  if (law == BW_POISSON && !upper &&
+      (which == BW_DENSITY ? fmpq_is_zero(x[0]) : fmpq_cmp_ui(x[0], 1) < 0)) {
     fmpq_set(out, x[1]);
   } else if (law == BW_CHI_SQUARED && upper && fmpq_cmp_ui(x[1], 2) == 0 && fmpq_is_zero(x[2])) {
     fmpq_div_2exp(out, x[0], 1);

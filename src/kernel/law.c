@@ -125,11 +125,18 @@ static void normal_log_density(arb_ptr z, slong precision) {
   CLEAR(t);
 }
 
+/* Arb's erfc gives up on astronomical arguments. */
 static void normal_tail(arb_ptr z, slong precision) {
-  TEMPORARY(t, 1);
+  TEMPORARY(t, 2);
   arb_rsqrt_ui(t, 2, precision);
   arb_mul(z, z, t, precision);
-  arb_hypgeom_erfc(z, z, precision);
+  if (arf_cmp_2exp_si(arb_midref(z), 20) < 0) {
+    arb_hypgeom_erfc(z, z, precision);
+  } else {
+    arb_set_d(t, 0.5);
+    arb_sqr(t + 1, z, precision);
+    bw_gamma_tail(z, t, t + 1, precision);
+  }
   arb_mul_2exp_si(z, z, -1);
   CLEAR(t);
 }

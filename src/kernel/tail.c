@@ -129,7 +129,8 @@ static void integrate(arb_t out, bw_tail_integrand *form, slong precision) {
   }
 }
 
-static void gamma_by_integral(arb_t out, arb_srcptr a, arb_srcptr x, int direction, slong precision) {
+static void gamma_by_integral(arb_t out, arb_srcptr a, arb_srcptr x, int direction,
+                              slong precision) {
   bw_tail_integrand form = {.count = 1, .decay = direction};
   arb_sub_ui(form.powers, a, 1, precision);
   arb_set_si(form.rates, direction);
@@ -147,8 +148,7 @@ static void gamma_lower(arb_t out, arb_srcptr a, arb_srcptr x, slong precision) 
   arb_add_ui(s.bottom, a, 1, precision);
   gamma_front(out, a, x, precision);
   arb_div(out, out, a, precision);
-  if (multiply_by_sum(out, &s, precision) != SUMMED)
-    gamma_by_integral(out, a, x, -1, precision);
+  if (multiply_by_sum(out, &s, precision) != SUMMED) gamma_by_integral(out, a, x, -1, precision);
 }
 
 /* DLMF 8.11.2 */

@@ -26,7 +26,8 @@ static void log_excess(acb_t v, slong precision) {
   acb_mul_2exp_si(v, v, -1);
   acb_neg(v, v);
   acb_add_error_mag(v, size);
-  if (mag_is_finite(size) && mag_cmp(arb_radref(acb_realref(direct)), arb_radref(acb_realref(v))) < 0)
+  if (mag_is_finite(size) &&
+      mag_cmp(arb_radref(acb_realref(direct)), arb_radref(acb_realref(v))) < 0)
     acb_swap(v, direct);
   mag_clear(size);
   acb_clear(direct);

@@ -7,8 +7,10 @@ roundings <- c(
   away_from_zero = "A"
 )
 
+# The distributions take flags as well as numbers, and have tests of their own.
 kernel_rows <- function(type) {
   rows <- kernels()
+  rows <- rows[!rows$name %in% distribution_names, ]
   rows[vapply(rows$types, is.element, NA, el = type) & !rows$name %in% kernel_aliases, ]
 }
 

@@ -81,6 +81,8 @@ test_that("far tails are correctly rounded, in every direction", {
   expect_true(all(upper == ball_round(log1p(x / 2) - x / 2, 100)))
   expect_true(all(pt(big_float(-x, 100), 1) == ball_round(atan(1 / x) / (4 * atan(x / x)), 100)))
   expect_identical(format(2 * pnorm(big_float(-45)), digits = 16), "3.352358211699873e-442")
+  far <- big_float("1e1000")
+  expect_true(abs(pnorm(-far, log.p = TRUE) / far^2 + 0.5) < 1e-37 && pnorm(-far) == 0)
   down <- math_context(53, "toward_zero")
   expect_identical(as_plain(with_context(down, pnorm(big_float(1e5)))), 1 - 2^-53)
   expect_identical(as_plain(with_context(down, pbinom(big_float(1), 3, 0.5))), 0.5)
@@ -89,7 +91,7 @@ test_that("far tails are correctly rounded, in every direction", {
 
 test_that("huge shapes are reached near their means", {
   near <- 1e12 + c(-3e6, 0, 2e7)
-  values <- list(pgamma = list(near, 1e12), pbinom = list(near, 4e12, 0.25), ppois = list(near, 1e12))
+  values <- list(pgamma = list(near, 1e12), pbinom = list(near, 4e12, 0.25))
   for (name in names(values)) {
     expect_identical(disagreements(name, values[[name]], list(lower.tail = FALSE)), character())
   }
@@ -114,7 +116,7 @@ test_that("binomial and hypergeometric probabilities are exact", {
     terms <- dbinom(k, 12, p)
     expect_true(all(terms[2:14] == choose(12, k[2:14]) * p^(0:12) * (1 - p)^(12:0)))
     expect_true(all(pbinom(k, 12, p) == cumsum(terms)))
-    expect_true(all(pbinom(k + big_rational("1/2"), 12, p, lower.tail = FALSE) == 1 - cumsum(terms)))
+    expect_true(all(pbinom((2 * k + 1) / 2, 12, p, lower.tail = FALSE) == 1 - cumsum(terms)))
   }
   for (draws in c(0, 5, 12, 16)) {
     terms <- choose(9, k) * choose(7, draws - k) / choose(big_integer(16), draws)

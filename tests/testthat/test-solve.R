@@ -1,6 +1,7 @@
 random_floats <- function(rows, columns, bits = 80) {
-  values <- sqrt(big_float(sample(1e4, rows * columns), bits)) * 2^sample(-9:9, rows * columns, TRUE)
-  batch_reshape(values * sample(c(-1, 1), rows * columns, TRUE), c(rows, columns))
+  n <- rows * columns
+  values <- sqrt(big_float(sample(1e4, n), bits)) * 2^sample(-9:9, n, TRUE)
+  batch_reshape(values * sample(c(-1, 1), n, TRUE), c(rows, columns))
 }
 
 by_definition <- function(a, b) {
@@ -96,7 +97,7 @@ test_that("least squares agrees with lm(), and is exact where lm() fails", {
   powers <- outer(big_integer(100:130), 0:12, "^")
   fit <- least_squares(powers, rowSums(powers))
   expect_true(all(fit$coefficients == 1) && fit$sigma == 0 && fit$r_squared == 1)
-  expect_error(least_squares(cbind(1:3, 2:4, 1), 1:3), "dependent", class = "batchwise_error_domain")
+  expect_refusal(least_squares(cbind(1:3, 2:4, 1), 1:3), "domain", "dependent")
   expect_error(least_squares(1:3, c(1, NA, 2)), class = "batchwise_error_domain")
   expect_error(least_squares(1:3, 1:2), class = "batchwise_error_shape")
 })
