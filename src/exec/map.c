@@ -69,6 +69,10 @@ static bw_status run_once(const bw_map *map, const bw_call *call, bool serial) {
   return status;
 }
 
+bw_status bw_map_run_once(const bw_map *map, const bw_call *call) {
+  return run_once(map, call, map->serial);
+}
+
 bw_status bw_map_run(const bw_map *map, const bw_call *call) {
   const bw_status status = run_once(map, call, map->serial);
   return status == BW_NEEDS_MAIN && !map->serial ? run_once(map, call, true) : status;

@@ -38,6 +38,9 @@ struct bw_map {
    serially, so its outputs must be machine cells that overlap no input. */
 BW_CHECKED bw_status bw_map_run(const bw_map *map, const bw_call *call);
 
+/* The same, but BW_NEEDS_MAIN is left to the caller. */
+BW_CHECKED bw_status bw_map_run_once(const bw_map *map, const bw_call *call);
+
 /* Applies a bound kernel at every position of `out`. Simplifies the layouts that it is given. */
 BW_CHECKED bw_status bw_map_kernel(const bw_binding *binding, bw_view *inputs, bw_target *out,
                                    const bw_call *call);

@@ -143,3 +143,13 @@ BW_ENTRY(ffi_proxy_keys, 1)
 
 /* fold.c */
 BW_ENTRY(ffi_fold, 7)
+
+/* plan.c, vmap.c, lift.c, into.c, total.c, interpret.c */
+BW_ENTRY(ffi_arguments, 3)
+BW_ENTRY(ffi_vmap, 3)
+BW_ENTRY(ffi_lift, 3)
+BW_ENTRY(ffi_outer, 3)
+BW_ENTRY(ffi_map_into, 3)
+BW_ENTRY(ffi_map_reduce, 4)
+BW_ENTRY(ffi_call_kernel, 2)
+BW_ENTRY(ffi_check_kernel, 1)
