@@ -11,15 +11,16 @@ typedef void attempt(size_t count, double *out, const double *x);
 #ifdef BW_HAVE_SLEEF
 #include <immintrin.h>
 
-/* sleef.h declares a function only if the whole file is compiled for its instruction set. */
+/* sleef.h declares a function only if the whole file is compiled for its instruction set. The
+   "finz" versions give the same bits at either width, and whatever is in the other lanes. */
 #define SLEEF(name, Vector, lanes, set, feature)                                                   \
-  __attribute__((target(feature))) Vector Sleef_##name##d##lanes##_u10##set(Vector);               \
+  __attribute__((target(feature))) Vector Sleef_finz_##name##d##lanes##_u10##set(Vector);          \
   __attribute__((target(feature))) static void name##_##set(size_t count, double *out,             \
                                                             const double *x) {                     \
     for (size_t i = 0; i < count; i += lanes) {                                                    \
       Vector values;                                                                               \
       memcpy(&values, x + i, sizeof values);                                                       \
-      values = Sleef_##name##d##lanes##_u10##set(values);                                          \
+      values = Sleef_finz_##name##d##lanes##_u10##set(values);                                     \
       memcpy(out + i, &values, sizeof values);                                                     \
     }                                                                                              \
   }

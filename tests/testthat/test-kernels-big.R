@@ -185,3 +185,13 @@ test_that("NA gives NA, and is not NaN", {
     })
   }
 })
+
+test_that("an exact fold keeps every bit of every step", {
+  set.seed(kernel_seed)
+  x <- big_float(rnorm(12) * 2^sample(-90:90, 12), 53)
+  for (name in c("+", "-", "*", "%%", "%/%", "pmax")) {
+    wanted <- lift(name)$accumulate(big_rational(x))
+    expect_true(all(lift(name)$accumulate(x) == big_float(wanted, 53)), label = name)
+  }
+  expect_refusal(lift("/")$reduce(x), "inexact", "exact = FALSE")
+})

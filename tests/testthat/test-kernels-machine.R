@@ -114,3 +114,20 @@ test_that("vector exp() and log() have libm's bits", {
   expect_plain(exp(batch(x)), exp(x))
   expect_plain(log(batch(exp(x))), log(exp(x)))
 })
+
+test_that("fast_math stays within 4 ulp, whatever an element's neighbours", {
+  names <- grep("^(exp|expm1|log(2|10|1p)?|a?(sin|cos|tan)h?)$", kernels()$name, value = TRUE)
+  expect_kernels("double", only = names, function(name, arity) {
+    x <- c(special_doubles, runif(300, 709, 711), draw_machine("double", 3000 * kernel_effort))
+    fast <- vmap(name, fast_math = TRUE)
+    got <- with_warned(fast(x))
+    wanted <- with_warned(get(name)(x))
+    near <- abs(got$value - wanted$value) <= 4 * 2^pmax(floor(log2(abs(wanted$value))) - 52, -1074)
+    same <- same_bits(got$value, wanted$value, list(x))
+    c(
+      first_fault(same | (near & is.finite(wanted$value)), list(x), got$value, wanted$value),
+      if (got$warned != wanted$warned) "the warnings differ",
+      if (!identical(suppressWarnings(fast(rev(x))), rev(got$value))) "order matters"
+    )
+  })
+})
