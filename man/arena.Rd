@@ -63,6 +63,9 @@ Leaving a scope invalidates the arrays that were made in it, and no others. \cod
 \code{close()} invalidate all of them. Using the elements of such an array is an error for good, even
 after its bytes have been used again. An arena that nothing refers to is closed by R's collector.
 
+R evaluates arguments lazily, so \code{\link[=force]{force()}} one that may allocate before its first use inside a
+scope. Otherwise its array is made in that scope.
+
 An arena belongs to the process that made it. In a forked child, or after being saved and
 restored, it and its arrays give an ownership error.
 }

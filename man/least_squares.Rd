@@ -7,8 +7,8 @@
 least_squares(x, y)
 }
 \arguments{
-\item{x}{The design matrix, with a column of ones if you want an intercept; or a data frame of its
-columns. They must be linearly independent.}
+\item{x}{The design matrix, with a column of ones if you want an intercept; or a data frame of
+its columns. They must be linearly independent.}
 
 \item{y}{The response: one value for each row of \code{x}. Neither may have a missing value.}
 }

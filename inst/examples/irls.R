@@ -4,6 +4,7 @@ library(batchwise)
 
 # `x` is a scoped design matrix, and `y` a scoped vector of zeros and ones, in the arena `a`.
 irls <- function(a, x, y, tolerance = 1e-10, max_steps = 25) {
+  force(y) # an argument that is first evaluated inside a scope would be allocated in it
   beta <- arena_copy(a, numeric(ncol(x)))
   for (step in seq_len(max_steps)) {
     change <- with_scope(a, {

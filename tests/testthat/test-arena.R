@@ -90,6 +90,17 @@ test_that("a scope is transparent to its code", {
   expect_identical(c(i, arena_used(a)), c(2, 0))
 })
 
+test_that("a lazy argument is allocated in the scope that first uses it", {
+  a <- arena(64)
+  survives <- function(x, forced) {
+    if (forced) force(x)
+    with_scope(a, x)
+    is_valid(x)
+  }
+  expect_true(survives(arena_copy(a, 1), forced = TRUE))
+  expect_false(survives(arena_copy(a, 1), forced = FALSE))
+})
+
 test_that("with_arena() always closes", {
   kept <- NULL
   expect_error(with_arena(64, function(a) stop(format(kept <<- a))), "Arena")

@@ -218,3 +218,14 @@ test_both_shapes("vector functions follow base R, and leave their argument alone
     expect_refusal(length(x) <- 2, "shape")
   }
 })
+
+test_both_shapes("a map stops at a lossy result, keeping the writes before it", function(put) {
+  for (compile in c(TRUE, FALSE)) {
+    dest <- put(arena(2^16), integer(5000))
+    halves <- replace(rep(2, 5000), 3001, 3)
+    halve <- function(v) v / 2
+    refusal <- expect_refusal(map_into(dest, halve, halves, compile = compile), "inexact")
+    expect_identical(refusal$index, 3001L)
+    expect_identical(as_plain(dest), rep(1:0, c(3000, 2000)))
+  }
+})
