@@ -42,13 +42,13 @@
 #' @name lift-folds
 NULL
 
-# With `spec$only_plan`, these run nothing and give the fields of an execution plan.
+# With `spec$explain`, these run nothing and give the execution plan.
 fold_reduce <- function(spec, x, ..., axis = NULL, keepdims = FALSE, initial = NULL) {
   check_dots_empty(...)
-  .Call(ffi_fold, spec, x, axis, keepdims, initial, FALSE, isTRUE(spec$only_plan))
+  .Call(ffi_fold, spec, x, axis, keepdims, initial, FALSE, isTRUE(spec$explain))
 }
 
 fold_accumulate <- function(spec, x, ..., axis = 1) {
   check_dots_empty(...)
-  .Call(ffi_fold, spec, x, axis, TRUE, NULL, TRUE, isTRUE(spec$only_plan))
+  .Call(ffi_fold, spec, x, axis, TRUE, NULL, TRUE, isTRUE(spec$explain))
 }

@@ -24,6 +24,7 @@
 #'   last, as NumPy does; missing axes and extents of 1 stretch. `"shortest"` pairs vectors, and
 #'   arrays of differing rank, by position up to the shortest length.
 #' @return A function with the arguments of `f`.
+#' @seealso [lift-folds] for the rules of `$reduce` and `$accumulate`.
 #' @examples
 #' gap <- lift(function(a, b) if (a > b) a - b else b - a)
 #' gap(matrix(1:6, 2), c(3, 4))

@@ -68,3 +68,6 @@ smooth <- lift(function(level, value) 0.9 * level + 0.1 * value)
 smooth$accumulate(c(10, 20, 20, 20))
 lift("gcd")$reduce(big_integer(c(84, 126, 210)))
 }
+\seealso{
+\link{lift-folds} for the rules of \verb{$reduce} and \verb{$accumulate}.
+}

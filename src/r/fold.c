@@ -99,7 +99,7 @@ static const bw_program *compile(const bw_r_fold *fold, bw_type_id total, bw_typ
   const bool never_returns = TYPEOF(compiled->result) != VECSXP && !bw_program_returns(program);
   if (never_returns || (TYPEOF(compiled->result) != VECSXP && program->outputs->length == 1))
     return program;
-  *reason = bw_r_keep(Rf_mkString("The function may give something other than one number."));
+  *reason = bw_r_keep(Rf_mkString("its result may be something other than one number"));
   return NULL;
 }
 
@@ -162,12 +162,14 @@ static SEXP run(const bw_r_fold *fold, const bw_chain *chain, bw_type_id type) {
       bw_lanes_run(&reduction, &fold->x.view, fold->lanes.axes, &result.target, fold->call);
   const bw_report outcome = *report;
   bw_report_init(report);
-  if (status == BW_DEFERRED) return bw_r_fold_interpret(fold);
   if (status == BW_OK && promote_all(*chain->stored) != type)
     return run(fold, chain, promote_all(*chain->stored));
-  if (status != BW_OK && status != BW_INTERRUPTED && outcome.index != BW_NO_INDEX &&
-      !is_kernel(fold))
+  /* R repeats a failing lane, to raise its own error. If it finds none, ours stands, unless the
+     program only knew that R would stop. */
+  const bool has_message = status != BW_STOPPED && (is_kernel(fold) || status == BW_LIMIT);
+  if (status != BW_OK && status <= BW_STOPPED && outcome.index != BW_NO_INDEX && !has_message)
     bw_r_fold_repeat(fold, outcome.index);
+  if (status == BW_STOPPED || status == BW_DEFERRED) return bw_r_fold_interpret(fold);
   *report = outcome;
   bw_r_check(status, report, &fold->lanes.input);
   return bw_r_result_finish(&result, fold->lanes.labels);
@@ -186,6 +188,7 @@ static void open_fold(bw_r_fold *fold, SEXP spec, SEXP x, SEXP axis, SEXP keepdi
   bw_r_context_enter(context);
   fold->f = bw_r_field(spec, "f");
   fold->context = !Rf_isNull(context) && takes_context(fold->f) ? context : NULL;
+  fold->frame = bw_r_keep(R_NewEnv(R_GlobalEnv, FALSE, 0));
   fold->is_exact = bw_r_flag(bw_r_field(spec, "exact"), "exact");
   bw_r_array_open(&fold->x, x, "x");
   bw_r_home_join(&fold->home, &fold->x);
@@ -211,22 +214,16 @@ static SEXP describe(const bw_r_fold *fold, const bw_chain *chain, SEXP reason) 
   bw_chain_bind(&reduction, chain, chain->element, chain->element, fold->is_scan);
   const bool is_shared =
       fold->lanes.input.count > fold->lanes.length || (!fold->is_scan && !reduction.is_sequential);
-  SEXP plan = bw_r_keep(Rf_mkNamed(VECSXP, (const char *[]){"path", "parallel", "reason", ""}));
-  SET_VECTOR_ELT(plan, 0,
-                 Rf_mkString(reason            ? "interpreted"
-                             : is_kernel(fold) ? "kernel"
-                                               : "compiled"));
-  SET_VECTOR_ELT(plan, 1, Rf_ScalarLogical(!reason && is_shared));
-  if (reason) SET_VECTOR_ELT(plan, 2, reason);
-  return plan;
+  return bw_r_invoke("new_execution_plan", 3, fold->f, reason ? reason : R_NilValue,
+                     bw_r_keep(Rf_ScalarLogical(is_shared)));
 }
 
-/* With `only_plan`, nothing runs, and the result is what execution_plan() reports. */
+/* With `explain`, nothing runs, and the result is what execution_plan() reports. */
 SEXP ffi_fold(SEXP spec, SEXP x, SEXP axis, SEXP keepdims, SEXP initial, SEXP is_scan,
-              SEXP only_plan) {
+              SEXP explain) {
   bw_r_fold fold = {.is_scan = bw_r_flag(is_scan, "is_scan")};
   open_fold(&fold, spec, x, axis, keepdims, initial);
-  const bool is_plan = bw_r_flag(only_plan, "only_plan");
+  const bool is_plan = bw_r_flag(explain, "explain");
   if (fold.lanes.input.count == 0 && !is_plan)
     return fold_nothing(&fold, bw_r_field(spec, "identity"));
 
@@ -239,10 +236,10 @@ SEXP ffi_fold(SEXP spec, SEXP x, SEXP axis, SEXP keepdims, SEXP initial, SEXP is
   const int wanted = is_kernel(&fold) ? NA_LOGICAL : Rf_asLogical(bw_r_field(spec, "compile"));
   unsigned results = 0;
   SEXP reason = wanted ? compile_chain(&fold, &chain, &results)
-                       : bw_r_keep(Rf_mkString("`compile = FALSE` was given."));
+                       : bw_r_keep(Rf_mkString("`compile` is FALSE"));
   if (is_plan) return describe(&fold, &chain, reason);
   if (reason && wanted == TRUE)
-    bw_r_stop(BW_COMPILE, "The function does not compile. %s",
+    bw_r_stop(BW_COMPILE, "The function can't be compiled: %s. With `compile = NA`, R runs it.",
               Rf_translateCharUTF8(STRING_ELT(reason, 0)));
   return reason ? bw_r_fold_interpret(&fold) : run(&fold, &chain, promote_all(results));
 }

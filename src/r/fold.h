@@ -8,6 +8,7 @@
 typedef struct {
   SEXP f;       /* a function, or a kernel's name */
   SEXP context; /* to pass to `f` as its argument of that name, or NULL */
+  SEXP frame;   /* where R's calls find `f`, so that they print well */
   bw_r_array x;
   bw_r_lanes lanes;
   bw_r_home home;

@@ -63,15 +63,10 @@ static bw_operand cell_of(SEXP value) {
 
 static SEXP apply(const bw_r_fold *fold, SEXP a, SEXP b, bool keeps_bits) {
   bw_r_context = keeps_bits ? *fold->keeping : *fold->call->context;
-  SEXP value = R_NilValue;
-  if (TYPEOF(fold->f) == STRSXP) {
-    value = bw_r_invoke("apply_kernel", 3, fold->f, a, b);
-  } else {
-    SEXP call =
-        bw_r_keep(fold->context ? Rf_lang4(fold->f, a, b, fold->context) : Rf_lang3(fold->f, a, b));
-    if (fold->context) SET_TAG(CDR(CDDR(call)), Rf_install("context"));
-    value = bw_r_eval(call, R_GlobalEnv);
-  }
+  SEXP f = Rf_install("f");
+  SEXP call = bw_r_keep(fold->context ? Rf_lang4(f, a, b, fold->context) : Rf_lang3(f, a, b));
+  if (fold->context) SET_TAG(CDR(CDDR(call)), Rf_install("context"));
+  SEXP value = bw_r_eval(call, fold->frame);
   bw_r_context = *fold->call->context;
   return bw_r_keep(value);
 }
@@ -149,7 +144,7 @@ static SEXP blame_element(SEXP condition, void *data) {
   size_t coordinates[BW_MAX_RANK];
   bw_layout_coordinates(shape, self->position, coordinates);
   SEXP index = bw_r_keep(bw_r_coordinates(shape->rank, coordinates));
-  return bw_r_invoke("stop", 1, bw_r_keep(bw_r_invoke("element_error", 2, condition, index)));
+  return bw_r_invoke("stop_at_element", 3, condition, index, bw_r_keep(Rf_ScalarLogical(FALSE)));
 }
 
 static void restore_context(void *saved) { bw_r_context = *(const bw_context *)saved; }
@@ -163,6 +158,9 @@ static void begin(folding *self, size_t lanes) {
     self->lane_of.stride[axis] = is_folded ? 0 : (ptrdiff_t)stride;
     if (!is_folded) stride *= plan->input.dim[axis];
   }
+  SEXP f = self->fold->f;
+  if (TYPEOF(f) == STRSXP) f = bw_r_keep(bw_r_invoke("kernel_function", 1, f));
+  Rf_defineVar(Rf_install("f"), f, self->fold->frame);
   self->totals = bw_r_keep(Rf_allocVector(VECSXP, (R_xlen_t)lanes));
   self->tallies = bw_r_scratch(lanes, sizeof *self->tallies);
   bw_context *saved = bw_r_scratch(1, sizeof *saved);
