@@ -17,11 +17,12 @@
 #' big_integer(2)^c(10, 100) + 1
 #' big_float("3e-450") < "1e-400"
 #' @name batch-operators
-#' @exportMethod Ops "!"
+#' @exportMethod Ops "!" "+" "-" "*" "/"
 #' @aliases Ops,Batch,ANY-method Ops,ANY,Batch-method Ops,Batch,Batch-method
 #'   Ops,ScopedArray,ANY-method Ops,ANY,ScopedArray-method Ops,ScopedArray,ScopedArray-method
 #'   Ops,Batch,ScopedArray-method Ops,ScopedArray,Batch-method Ops,Batch,missing-method
-#'   Ops,ScopedArray,missing-method !,Batch-method !,ScopedArray-method
+#'   Ops,ScopedArray,missing-method !,Batch-method !,ScopedArray-method +,Batch,Batch-method
+#'   -,Batch,Batch-method *,Batch,Batch-method /,Batch,Batch-method
 #' @usage NULL
 NULL
 
@@ -39,5 +40,10 @@ local({
     setMethod("Ops", c("ANY", class), binary)
     setMethod("Ops", c(class, "missing"), unary)
     setMethod("!", class, not)
+  }
+  # A method for the operator itself is found a third sooner than one for its group.
+  for (name in c("+", "-", "*", "/")) {
+    method <- eval(bquote(function(e1, e2) .Call(ffi_operator, .(name), e1, e2)), topenv())
+    setMethod(name, c("Batch", "Batch"), method)
   }
 })

@@ -54,6 +54,18 @@ static bw_status read_argument(const bw_map *map, bw_mapper *mapper, int i, size
   return BW_OK;
 }
 
+/* Instructions take turns at the arguments, which hides from the processor that each is read from
+   end to end. So the next block's are asked for while this one is worked on. */
+static void prefetch(const bw_vector *vector, size_t lanes) {
+  enum { LINE = 64 };
+  if (vector->lane_step <= 0 || vector->lane_step > LINE / 4) return;
+  const size_t bytes = lanes * (size_t)vector->lane_step;
+  for (size_t i = 0; i < vector->length && lanes > 1; i++) {
+    const char *next = (const char *)bw_vector_at(vector, i) + bytes;
+    for (size_t at = 0; at < bytes; at += LINE) __builtin_prefetch(next + at, 0, 2);
+  }
+}
+
 static bw_status step(const bw_map *map, bw_mapper *mapper, size_t position, size_t lanes) {
   const mapping *run = map->data;
   bw_call *call = &mapper->call;
@@ -69,6 +81,8 @@ static bw_status step(const bw_map *map, bw_mapper *mapper, size_t position, siz
                            lanes * outlet->length, &outlet->cells));
     outlet->slab = call->slab;
   }
+  for (int i = 0; i < map->input_count; i++)
+    if (run->in_place[i] && position + 2 * lanes <= map->count) prefetch(&own->arguments[i], lanes);
   const bw_status status = bw_machine_run(own->machine, call, lanes, own->arguments, own->outlets);
   if (status != BW_OK) lanes = call->report->index;
   for (int i = 0; i < map->output_count; i++) {

@@ -110,7 +110,8 @@ static bw_value assign(bw_typer *typer, int variable, bw_value value) {
   const bw_slot *slots = typer->code->slots;
   const bool stands_for =
       slots[value.slot].kind != BW_SLOT_VARIABLE && slots[variable].assignments == 1;
-  if (value.is_null || stands_for || value.slot == typer->homes[variable][value.type]) return value;
+  const bool is_home = value.slot != 0 && value.slot == typer->homes[variable][value.type];
+  if (value.is_null || stands_for || is_home) return value;
   if (slots[value.slot].text) bw_code_decline(typer->code, NULL, "computes with text");
   return convert(typer, variable, value, value.type);
 }

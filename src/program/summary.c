@@ -125,9 +125,16 @@ BW_INLINE bool moment_across(const bw_site *site, size_t lanes, double *out, mom
   const bw_instruction step = {.count = 2, .detail = site->instruction->detail};
   if (site->instruction->reduction || site->instruction->count != 2 || !is_plain_across(site))
     return false;
+  const bool has_spread = compute == plain_var || compute == plain_sd;
+  const bool tried = (has_spread || (compute == plain_mean && !step.detail)) &&
+                     bw_extended_abreast(site->in, lanes, has_spread, out);
   bool done = true;
-  for (bw_vector x = *site->in; lanes > 0; lanes--, x.data += x.lane_step)
-    done &= compute(&step, &x, false, out++);
+  for (bw_vector x = *site->in; lanes > 0; lanes--, out++, x.data += x.lane_step) {
+    if (!tried || isnan(*out))
+      done &= compute(&step, &x, false, out);
+    else if (compute == plain_sd)
+      *out = sqrt(*out);
+  }
   return done;
 }
 
