@@ -166,7 +166,8 @@ static void visit_once(void *data, int thread) {
 
 void bw_pool_visit(int threads, void (*visit)(void *data, int thread), void *data) {
   tour round = {.visit = visit, .data = data};
-  const bool shared = bw_workers_offer(threads, false, visit_once, &round);
+  const int invited = threads < bw_pool_threads() ? threads : bw_pool_threads();
+  const bool shared = invited > 1 && bw_workers_offer(invited, false, visit_once, &round);
   for (int thread = 0; thread < threads; thread++) visit_once(&round, thread);
   while (shared && !bw_workers_withdraw(POLL_EVERY)) continue;
 }

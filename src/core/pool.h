@@ -35,8 +35,8 @@ BW_CHECKED bw_status bw_pool_run(const bw_job *job, bw_report *report);
    BW_INTERRUPTED when the chunk should stop. A NULL task is never stopped. */
 BW_CHECKED bw_status bw_task_poll(bw_task *task);
 
-/* Calls `visit` once for each thread number below `threads`: on that thread if it is idle, and on
-   the caller otherwise. */
+/* Calls `visit` once for each thread number below `threads`: on that thread if it is idle and
+ within the thread count, and on the caller otherwise. */
 void bw_pool_visit(int threads, void (*visit)(void *data, int thread), void *data);
 
 /* The number of threads that take part in a job, the caller included. */
