@@ -57,6 +57,8 @@ enum {
   BW_WARN_BINARY_DOUBLE = 1 << 6,  /* an exact type took a double that is not the decimal typed */
   BW_SAW_COMPUTED_DOUBLE = 1 << 7, /* ... but another was plainly not typed, so say nothing */
   BW_WARN_NOT_WHOLE = 1 << 8,      /* R's "non-integer x" in a discrete density */
+  BW_WARN_UNDECIDED = 1 << 9,      /* certify() reached its greatest precision, and gave NA */
+  BW_WARN_FLOAT_RANGE = 1 << 10, /* ... or a nonzero finite value became a zero or infinite float */
 };
 
 #define BW_NO_INDEX SIZE_MAX

@@ -1,9 +1,20 @@
+#include "number/certified.h"
 #include "number/row.h"
 
 const bw_type *const bw_types[] = {
-    &bw_raw_row,    &bw_logical_row,     &bw_int_row,     &bw_single_row,
-    &bw_double_row, &bw_complex_row,     &bw_integer_row, &bw_rational_row,
-    &bw_float_row,  &bw_big_complex_row, &bw_ball_row,    &bw_complex_ball_row,
+    &bw_raw_row,
+    &bw_logical_row,
+    &bw_int_row,
+    &bw_single_row,
+    &bw_double_row,
+    &bw_complex_row,
+    &bw_integer_row,
+    &bw_rational_row,
+    &bw_float_row,
+    &bw_big_complex_row,
+    &bw_ball_row,
+    &bw_complex_ball_row,
+    [BW_CERTIFIED] = &bw_certified_row,
 };
 
 _Static_assert(BW_TYPE_COUNT == 12, "every type needs a row above");

@@ -28,7 +28,9 @@ typedef enum {
   BW_BIG_COMPLEX,
   BW_BALL,
   BW_COMPLEX_BALL,
-  BW_TYPE_COUNT
+  BW_TYPE_COUNT,
+  BW_CERTIFIED, /* only in the registers of a certified program: see number/certified.h */
+  BW_TYPE_ROOM
 } bw_type_id;
 
 #define BW_NA_INT INT32_MIN
@@ -111,7 +113,7 @@ typedef struct {
   bw_status (*convert)(bw_call *call, size_t count, void *out, bw_operand in);
 } bw_type;
 
-extern const bw_type *const bw_types[BW_TYPE_COUNT];
+extern const bw_type *const bw_types[BW_TYPE_ROOM];
 
 static inline bool bw_type_is_big(bw_type_id type) { return type >= BW_BIG_INTEGER; }
 static inline size_t bw_type_size(bw_type_id type) { return bw_types[type]->size; }

@@ -71,6 +71,9 @@ typedef enum {
 
 typedef enum { BW_TEST_TRUE, BW_TEST_NOT_FALSE, BW_TEST_NOT_TRUE } bw_test;
 
+/* The `detail` of a kernel that steps a loop's counter, which cannot overflow. */
+enum { BW_COUNTS_TURNS = 1 };
+
 typedef struct bw_routine bw_routine;
 typedef struct bw_instruction bw_instruction;
 

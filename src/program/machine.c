@@ -4,6 +4,7 @@
 #include "array/layout.h"
 #include "core/memory.h"
 #include "exec/map.h"
+#include "program/certify.h"
 #include "program/state.h"
 
 enum {
@@ -66,6 +67,7 @@ bw_machine *bw_machine_new(const bw_program *program, size_t width) {
 
 void bw_machine_free(bw_machine *machine) {
   if (!machine) return;
+  bw_certify_free(machine);
   const bw_code *code = &machine->program->code;
   for (int i = 0; i < code->slot_count; i++) {
     bw_register *own = &machine->registers[i];
@@ -251,6 +253,8 @@ static bw_status run_lanes(const pass *run, size_t lanes, const bw_vector *argum
 
 bw_status bw_machine_run(bw_machine *machine, bw_call *call, size_t lanes,
                          const bw_vector *arguments, bw_outlet *outlets) {
+  if (bw_program_is_certified(machine->program) && !machine->is_level)
+    return bw_certify_run(machine, call, lanes, arguments, outlets);
   bw_call own = *call;
   own.slab = &machine->slab;
   pass run = {machine, &own, outlets, 0};

@@ -1,6 +1,7 @@
 #include "program/primitive.h"
 
 #include "kernel/loop.h"
+#include "program/certify.h"
 
 enum { SIMPLE = BW_ON_LOGICAL | BW_ON_INTEGER | BW_ON_DOUBLE };
 
@@ -40,6 +41,7 @@ const bw_binding *bw_primitive_convert(bw_code *code, bw_type_id from, bw_type_i
                       rounds && bw_types[to]->precision,
                       precision,
                       fallback};
+  if (from == BW_CERTIFIED && to != from) how->binding.loop = bw_certified_narrow_loop;
   return &how->binding;
 }
 

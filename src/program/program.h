@@ -6,6 +6,12 @@
 
 #include "program/code.h"
 
+/* What certify() asks for: see program/certify.h. `most_bits` is 0 in any other program. */
+typedef struct {
+  int64_t precision; /* of the floats that it gives; 0 for doubles */
+  int64_t most_bits;
+} bw_certainty;
+
 typedef struct {
   bw_code code;
 
@@ -15,6 +21,7 @@ typedef struct {
   bool cautious;     /* do not assume that a scalar index is positive */
   int64_t precision; /* of a float that is made from something else to stand among floats */
   const bw_context *context;
+  bw_certainty certainty;
 
   /* Found by typing. An output is what its returns have in common: the promoted type, and a length
      and names that may be unknown. Its slot is BW_NO_SLOT if no return gives it. */
@@ -28,6 +35,10 @@ typedef struct {
   bool has_assumed;   /* a cautious program would differ */
   bool may_need_main; /* a kernel may have to call R */
 } bw_program;
+
+static inline bool bw_program_is_certified(const bw_program *program) {
+  return program->certainty.most_bits > 0;
+}
 
 /* Replaces the untyped code with typed code. Call it inside bw_code_attempt(). */
 void bw_program_type(bw_program *program);

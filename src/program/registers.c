@@ -80,7 +80,7 @@ typedef struct {
   const uint64_t *lasting;         /* old slots that are live between blocks */
   const bw_instruction **last_use; /* of each old slot, in the current block */
   int *next_spare;                 /* lists of free registers, counted like `numbers` */
-  int spare[BW_TYPE_COUNT];
+  int spare[BW_TYPE_ROOM];
 } packer;
 
 static bool is_brief(const packer *pack, int slot) {

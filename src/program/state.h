@@ -23,6 +23,7 @@ typedef struct {
 } bw_group;
 
 typedef struct bw_fold_step bw_fold_step;
+typedef struct bw_ladder bw_ladder;
 
 struct bw_machine {
   const bw_program *program;
@@ -47,6 +48,9 @@ struct bw_machine {
   bw_type_id *reached;
   const bw_value *returned;
   bw_fold_step *fold;
+
+  bw_ladder *ladder; /* the machines that run a certified program for this one */
+  bool is_level;     /* this is one of those */
 };
 
 static inline bw_operand bw_register_lanes(const bw_register *own, size_t lane) {

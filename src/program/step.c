@@ -1,6 +1,7 @@
 #include <string.h>
 
 #include "number/machine.h"
+#include "program/certify.h"
 #include "program/primitive.h"
 #include "program/typing.h"
 
@@ -21,7 +22,8 @@ void bw_typing_know(bw_typing *typing, bw_type_id type, double number) {
 void bw_typing_reduce(bw_typing *typing, const char *name, const bw_type_id *types) {
   bw_reduction *reduction = bw_code_take(&typing->program->code, 1, sizeof *reduction);
   bw_report report;
-  if (bw_reduction_bind(reduction, name, types, &report) != BW_OK)
+  if ((*types == BW_CERTIFIED ? bw_certify_reduction(reduction, name, &report)
+                              : bw_reduction_bind(reduction, name, types, &report)) != BW_OK)
     bw_typing_decline(typing, "is not defined for the types that it is given");
   typing->instruction->reduction = reduction;
   typing->out.type = reduction->result;
@@ -166,7 +168,9 @@ static bw_value type_kernel(bw_typer *typer, const bw_instruction *step, bw_valu
   }
   bw_binding *binding = bw_code_take(typer->code, 1, sizeof *binding);
   bw_report report;
-  if (bw_kernel_bind(binding, step->kernel, types, 0, &report) != BW_OK)
+  if ((bw_program_is_certified(typer->program)
+           ? bw_certify_bind(binding, step, types, &report)
+           : bw_kernel_bind(binding, step->kernel, types, 0, &report)) != BW_OK)
     bw_code_decline(typer->code, step->origin, "is not defined for the types that it is given");
   bw_value out = combine_shapes(typer, step, in);
   out.type = binding->result;
@@ -184,6 +188,7 @@ static bw_value type_routine(bw_typer *typer, const bw_instruction *step, int va
   bw_typing typing = {typer->program, &form, step->count, in, operands, {0}, BW_NO_SLOT};
   for (int i = 0; i < step->count; i++) operands[i] = in[i].type;
   step->routine->type(&typing);
+  if (bw_program_is_certified(typer->program)) bw_certify_check(&typing);
   if (typing.same_as != BW_NO_SLOT) {
     typing.out.slot = typing.same_as;
     return variable == BW_NO_SLOT ? typing.out : assign(typer, variable, typing.out);
@@ -200,16 +205,20 @@ static bw_value type_routine(bw_typer *typer, const bw_instruction *step, int va
 }
 
 static bw_value type_conversion(bw_typer *typer, const bw_instruction *step, bw_value value) {
-  bw_value out = bw_value_of(step->type, value.length);
+  const bool is_kept =
+      bw_program_is_certified(typer->program) &&
+      (step->type == BW_BIG_RATIONAL || (step->type == BW_DOUBLE && value.type == BW_CERTIFIED));
+  const bw_type_id type = is_kept ? BW_CERTIFIED : step->type;
+  bw_value out = bw_value_of(type, value.length);
   if (bw_type_is_big(step->type)) {
     out.rows = value.rows;
     out.names = value.names;
-  } else if (value.type == step->type) {
+  } else if (value.type == type) {
     out.slot = value.slot;
     return assign(typer, step->out, out);
   }
   bw_instruction form = *step;
-  form.binding = bw_primitive_convert(typer->code, value.type, step->type, true, step->detail, 0);
+  form.binding = bw_primitive_convert(typer->code, value.type, type, true, step->detail, 0);
   return emit(typer, &form, step->out, 1, &value, out);
 }
 
@@ -242,6 +251,12 @@ bool bw_typer_step(bw_typer *typer, const bw_instruction *step) {
     if (in[i].slot == BW_NO_SLOT || (in[i].is_null && step->op == BW_OP_KERNEL)) return false;
     if (typer->code->slots[in[i].slot].text && step->op != BW_OP_KERNEL && step->op != BW_OP_COPY)
       bw_code_decline(typer->code, step->origin, "uses text");
+  }
+  for (int i = 0; bw_program_is_certified(typer->program) && i < step->count; i++) {
+    const bw_type_id type = bw_certify_operand(typer->code, step, i, &in[i]);
+    if (type != in[i].type && bw_type_is_big(in[i].type))
+      in[i] = as_type(typer, in[i], BW_CERTIFIED);
+    in[i] = as_type(typer, in[i], type);
   }
   bw_value out = {.slot = BW_NO_SLOT};
   switch (step->op) {

@@ -9,11 +9,11 @@ typedef struct bw_uniform bw_uniform;
 typedef struct {
   bw_program *program;
   bw_code *code;
-  int variable_count;          /* the slots of the untyped code */
-  bw_value *values;            /* of each of those, at this point of this path */
-  int (*homes)[BW_TYPE_COUNT]; /* the register of each for each type; 0 if there is none yet */
-  bw_uniform *uniforms;        /* so that a uniform value has one slot on every path */
-  bw_block *block;             /* the typed block that is being written */
+  int variable_count;         /* the slots of the untyped code */
+  bw_value *values;           /* of each of those, at this point of this path */
+  int (*homes)[BW_TYPE_ROOM]; /* the register of each for each type; 0 if there is none yet */
+  bw_uniform *uniforms;       /* so that a uniform value has one slot on every path */
+  bw_block *block;            /* the typed block that is being written */
 } bw_typer;
 
 /* Writes the typed form of an instruction that is not an exit, and updates the values. False when

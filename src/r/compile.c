@@ -107,6 +107,7 @@ bw_r_compiled *bw_r_compile(const bw_r_signature *signature, const bw_context *c
   program->cautious = signature->cautious;
   program->precision = signature->precision;
   program->context = context;
+  program->certainty = signature->certainty;
   compilation job = {.reader = {.compiled = compiled, .code = &program->code},
                      .signature = signature};
   const bw_status status = bw_code_attempt(&program->code, build, &job);

@@ -21,7 +21,8 @@ typedef struct {
   int leaf_count;
   const bw_r_leaf *leaves; /* those that are not shared are the program's arguments, in order */
   bool optional, cautious; /* see bw_program */
-  int64_t precision;       /* the arguments' largest default precision, or 0 */
+  bw_certainty certainty;
+  int64_t precision; /* the arguments' largest default precision, or 0 */
 } bw_r_signature;
 
 typedef struct bw_r_capture {

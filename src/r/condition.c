@@ -55,6 +55,10 @@ void bw_r_check(bw_status status, bw_report *report, const bw_layout *shape) {
   } warnings[] = {
       {BW_WARN_NAN, "NaNs produced"},
       {BW_WARN_NOT_WHOLE, "non-integer x in a discrete density"},
+      {BW_WARN_UNDECIDED, "A result is NA, because a comparison or its rounding was still "
+                          "undecided at `max_precision`. Raise that, unless the formula meets an "
+                          "exact tie between irrational values."},
+      {BW_WARN_FLOAT_RANGE, "A value is out of a float's range, and became 0 or infinite."},
       {BW_WARN_INT_OVERFLOW, "NAs produced by integer overflow"},
       {BW_WARN_INT_RANGE, "NAs introduced by coercion to integer range"},
       {BW_WARN_MODULUS, "probable complete loss of accuracy in modulus"},

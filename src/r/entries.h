@@ -146,6 +146,7 @@ BW_ENTRY(ffi_fold, 7)
 
 /* plan.c, vmap.c, lift.c, into.c, total.c, interpret.c */
 BW_ENTRY(ffi_arguments, 3)
+BW_ENTRY(ffi_check_certainty, 2)
 BW_ENTRY(ffi_vmap, 3)
 BW_ENTRY(ffi_lift, 3)
 BW_ENTRY(ffi_outer, 3)

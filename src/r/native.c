@@ -38,6 +38,7 @@ bw_r_compiled *bw_r_plan_compile(const bw_r_plan *plan, const bw_call *call, boo
                                     .leaves = leaves,
                                     .optional = plan->optional,
                                     .cautious = cautious,
+                                    .certainty = plan->certainty,
                                     .precision = plan->home.precision};
   return bw_r_compile(&signature, call->context);
 }
@@ -89,6 +90,9 @@ bool bw_r_native_run(bw_r_native *native, const bw_r_plan *plan, bw_r_try *try, 
     const bw_r_mark mark = bw_r_here();
     native->compiled = bw_r_plan_compile(plan, native->call, cautious);
     SEXP reason = native->compiled->reason;
+    if (reason && plan->certainty.most_bits)
+      bw_r_stop(BW_COMPILE, "The function can't be certified: %s.",
+                Rf_translateCharUTF8(STRING_ELT(reason, 0)));
     if (reason && plan->compile == TRUE && !cautious)
       bw_r_stop(BW_COMPILE, "The function can't be compiled: %s. With `compile = NA`, R runs it.",
                 Rf_translateCharUTF8(STRING_ELT(reason, 0)));

@@ -18,8 +18,19 @@ void bw_r_plan_start(bw_r_plan *plan, SEXP spec) {
                       .compile = Rf_asLogical(bw_r_field(spec, "compile")),
                       .optional = Rf_asLogical(bw_r_field(spec, "optional")) == TRUE,
                       .fast_math = Rf_asLogical(bw_r_field(spec, "fast_math")) == TRUE};
+  SEXP certainty = bw_r_field(spec, "certainty");
+  if (!Rf_isNull(certainty))
+    plan->certainty = (bw_certainty){(int64_t)REAL(certainty)[0], (int64_t)REAL(certainty)[1]};
   plan->is_nested = Rf_inherits(plan->f, "batchwise_vmap");
   bw_r_context_enter(bw_r_field(spec, "context"));
+}
+
+SEXP ffi_check_certainty(SEXP precision, SEXP max_precision) {
+  const int64_t bits = bw_r_precision(precision), limit = bw_r_call()->context->max_bits;
+  SEXP certainty = bw_r_keep(Rf_allocVector(REALSXP, 2));
+  REAL(certainty)[0] = (double)bits;
+  REAL(certainty)[1] = (double)bw_r_whole(max_precision, "max_precision", bits ? bits : 53, limit);
+  return certainty;
 }
 
 static void describe_foreign(bw_r_array *array, const char *name) {

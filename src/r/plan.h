@@ -29,6 +29,7 @@ typedef struct {
   SEXP out_axes;  /* of each level, outermost first */
   SEXP out_shape; /* R_NilValue if it was not given */
   int compile;    /* TRUE, FALSE or NA_LOGICAL */
+  bw_certainty certainty;
   bool optional, fast_math, is_nested;
 } bw_r_plan;
 

@@ -225,7 +225,7 @@ static bw_term read_call(bw_reader_state *reader, bw_scope *scope, SEXP call, bo
 
 bw_term bw_read(bw_reader_state *reader, bw_scope *scope, SEXP expression, bool wanted) {
   if (TYPEOF(expression) != SYMSXP && TYPEOF(expression) != LANGSXP)
-    return bw_term_object(expression);
+    return bw_read_literal(reader, expression);
   SEXP outer = reader->origin;
   if (TYPEOF(expression) == LANGSXP) reader->origin = scope->call ? scope->call : expression;
   if (++reader->depth > DEEPEST) bw_read_decline(reader, "is recursive, or is nested too deeply");

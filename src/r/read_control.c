@@ -177,7 +177,9 @@ static bw_term read_for(bw_reader_state *reader, const bw_form_call *call) {
   read_body(reader, call, &own);
   bw_read_branch(reader, BW_TEST_NOT_FALSE, bw_read_operation(reader, "!=", counter, way.last),
                  bw_block_new(code), own.exits.end);
-  bw_read_copy(reader, counter, bw_read_operation(reader, "+", counter, step));
+  const int next = bw_read_operation(reader, "+", counter, step);
+  reader->block->last->detail = BW_COUNTS_TURNS;
+  bw_read_copy(reader, counter, next);
   return end_loop(reader, call, &own);
 }
 

@@ -192,6 +192,9 @@ static bw_term read_concatenation(bw_reader_state *reader, const bw_form_call *c
 }
 
 static bw_term read_namespace(bw_reader_state *reader, const bw_form_call *call) {
+  if (expression_at(reader, call->arguments, 0) == Rf_install("base") &&
+      bw_read_is_pi(reader, expression_at(reader, call->arguments, 1), R_BaseEnv))
+    return bw_read_pi(reader);
   SEXP access = Rf_lang3(call->function, expression_at(reader, call->arguments, 0),
                          expression_at(reader, call->arguments, 1));
   return bw_read_evaluate(reader, bw_r_keep(access), R_BaseEnv);
@@ -247,6 +250,9 @@ static bool make_now(bw_reader_state *reader, const bw_form_call *call, const bw
 static bw_term read_constructor(bw_reader_state *reader, const bw_form_call *call) {
   const bw_arguments arguments = call->arguments;
   const bw_type_id type = bw_type_named(call->name);
+  if (bw_program_is_certified(&reader->compiled->program) && type != BW_BIG_INTEGER &&
+      type != BW_BIG_RATIONAL)
+    bw_read_decline(reader, "rounds, where certify() chooses the precision itself");
   SEXP formals = R_ClosureFormals(call->function);
   const int *places = bw_read_match(reader, formals, arguments);
   bw_term *terms = bw_code_take(reader->code, (size_t)arguments.count, sizeof *terms), made;

@@ -158,6 +158,7 @@ static bw_term look_up(bw_reader_state *reader, SEXP start, SEXP name, bool as_f
   for (SEXP environment = start; environment != R_EmptyEnv;
        environment = R_ParentEnv(environment)) {
     if (!R_existsVarInFrame(environment, name)) continue;
+    if (!as_function && bw_read_is_pi(reader, name, environment)) return bw_read_pi(reader);
     if (R_BindingIsActive(name, environment)) bw_read_decline(reader, "uses an active binding");
     const bw_term term = bw_read_evaluate(reader, name, environment);
     if (term.kind == BW_TERM_NOTHING) return term;

@@ -141,6 +141,26 @@ static bool is_bare_number(SEXP x) {
          !Rf_isObject(x) && Rf_isNull(Rf_getAttrib(x, R_NamesSymbol)) && !Rf_isArray(x);
 }
 
+bw_term bw_read_literal(bw_reader_state *reader, SEXP x) {
+  if (!bw_program_is_certified(&reader->compiled->program) || TYPEOF(x) != REALSXP ||
+      !is_bare_number(x))
+    return bw_term_object(x);
+  const double value = REAL_ELT(x, 0);
+  if (!isfinite(value) || (value == floor(value) && fabs(value) < 0x1p53)) return bw_term_object(x);
+  return bw_term_object(bw_r_keep(bw_r_invoke("typed_number", 1, x)));
+}
+
+bool bw_read_is_pi(const bw_reader_state *reader, SEXP name, SEXP environment) {
+  return bw_program_is_certified(&reader->compiled->program) && name == Rf_install("pi") &&
+         (environment == R_BaseEnv || environment == R_BaseNamespace);
+}
+
+bw_term bw_read_pi(bw_reader_state *reader) {
+  const int zero = bw_code_number(reader->code, BW_DOUBLE, 0);
+  return bw_term_slot(
+      bw_read_operation(reader, "atan2", zero, bw_code_number(reader->code, BW_DOUBLE, -1)));
+}
+
 static bool is_text(SEXP x) { return TYPEOF(x) == STRSXP && XLENGTH(x) == 1 && !Rf_isObject(x); }
 
 int bw_read_slot(bw_reader_state *reader, bw_term term) {

@@ -137,6 +137,12 @@ static inline bw_term bw_term_object(SEXP x) {
   return (bw_term){.kind = BW_TERM_OBJECT, .object = x};
 }
 
+/* In a certified program a literal is the decimal that was typed, and base R's `pi` is the
+ * constant. */
+bw_term bw_read_literal(bw_reader_state *reader, SEXP x);
+bool bw_read_is_pi(const bw_reader_state *reader, SEXP name, SEXP environment);
+bw_term bw_read_pi(bw_reader_state *reader);
+
 int bw_read_slot(bw_reader_state *reader, bw_term term);
 const bw_names *bw_read_names(bw_reader_state *reader, SEXP strings);
 

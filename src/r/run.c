@@ -149,6 +149,12 @@ SEXP bw_r_plan_run(const bw_r_plan *plan, bool explain) {
   if (explain) return explanation(plan);
   if (is_bare_kernel(plan)) return run_kernel(plan);
   bw_r_native native;
-  return bw_r_native_run(&native, plan, try_arrays, NULL) ? native.value
-                                                          : bw_r_plan_interpret(plan);
+  if (bw_r_native_run(&native, plan, try_arrays, NULL)) return native.value;
+  /* For certify(), R only has the chance to give a better message. */
+  SEXP value = bw_r_plan_interpret(plan);
+  if (!plan->certainty.most_bits) return value;
+  bw_r_stop(
+      BW_COMPILE,
+      "The function can't be certified for these arguments. On the true values it stops, or does "
+      "something that only R can, such as recycling a vector or starting a range at a fraction.");
 }

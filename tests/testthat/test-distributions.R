@@ -129,6 +129,25 @@ test_that("binomial and hypergeometric probabilities are exact", {
   expect_error(dbinom(big_integer(1), 1e15, third), class = "batchwise_error_limit")
 })
 
+test_that("compiled closures give R's own bits and warnings", {
+  x <- c(-1, 0, 0.3, 2, 7, 1e3, NA)
+  closures <- list(
+    function(x) pnorm(x, lower.tail = FALSE) + stats::qlogis(x / 2000, scale = 2),
+    function(x) dgamma(x, 2, rate = 3) + pgamma(x, 2, scale = 3) + pgamma(x, 2, 0.7, log.p = TRUE),
+    function(x) pt(x, 5, log.p = TRUE) + pf(x, df2 = 3, df1 = 8) + qchisq(0.3, x) + dt(2, x),
+    function(x) dbinom(x, 10, 0.3) + phyper(x, 9, 8, 7) + ppois(x, 2) + pbeta(x, 2, 3)
+  )
+  for (f in closures) {
+    got <- with_warned(vmap(f, compile = TRUE)(rep(x, 300)))
+    expect_identical(got, with_warned(rep(vapply(x, f, 0), 300)))
+  }
+  for (f in list(function(x) pt(x, 5, 2), function(x) pchisq(x, 3, ncp = 1))) {
+    expect_identical(vmap(f)(x), f(x))
+  }
+  exact <- function(k) c(pbinom(k, 9, 0.5), dbinom(k, 9, 0.5, log = TRUE))
+  expect_true(all(vmap(exact)(big_integer(2:3))[2, ] == exact(big_integer(3))))
+})
+
 test_that("machine batches get R's own bits, with arguments matched as R matches them", {
   x <- c(a = 0.25, b = 2, c = NA, d = 50)
   same <- function(f) expect_identical(as_plain(f(batch(x))), f(x))

@@ -1,0 +1,56 @@
+#' The correctly rounded value of a formula
+#'
+#' `certify()` turns an ordinary function into one that gives the true value of its formula, as
+#' written, rounded just once. However much the formula cancels, every bit of the result is right.
+#'
+#' The compiled function runs on exact fractions while they are short, and otherwise on
+#' [balls][ball]. Each element starts a little above the precision wanted, which doubles until every
+#' branch, and the rounding of the result, is certain. Elements run in parallel.
+#'
+#' * Arguments and captured values are exact as given, so the double `0.1` is the binary number
+#'   that it holds. Pass `big_rational("0.1")` for a tenth.
+#' * A number written in the function is the decimal that was typed, and `pi` is the true constant.
+#' * Nothing inside is a rounded double, and integers do not overflow: `1 / 3`, `choose(60, 30)` and
+#'   `as.numeric(x)` are all exact. Zero has no sign.
+#' * NA, NaN and infinities behave as in R.
+#'
+#' No precision can show that two irrational values are equal, as in `sin(pi) == 0`. An element that
+#' is still undecided at `max_precision` is NA, with a warning. There is also a warning when a value
+#' that is not zero rounds to zero or infinity.
+#'
+#' The function must be in the subset that [vmap()] compiles, on real numbers, and must not call
+#' `big_float()` or `ball()`, which round. Otherwise the call is an error of class
+#' `batchwise_error_compile`: R never runs it instead.
+#'
+#' @param f A function.
+#' @param precision `NULL` for doubles, or the bits of the floats to give.
+#' @param max_precision The greatest working precision, in bits.
+#' @param in_axes `NULL` to work elementwise, like [lift()]; or the axes to map, as in [vmap()].
+#' @return A function with the arguments of `f`. Results that are always logical stay logical.
+#' @examples
+#' f <- function(x) (1 - cos(x)) / x^2
+#' f(1e-8)
+#' certify(f)(1e-8)
+#' certify(f, precision = 200)(1e-8)
+#'
+#' # The textbook formula for a variance, on each row
+#' variance <- function(x) (sum(x^2) - sum(x)^2 / length(x)) / (length(x) - 1)
+#' certify(variance, in_axes = 1)(rbind(1:3, 1e9 + 1:3))
+#' @export
+certify <- function(f, precision = NULL, max_precision = 65536, in_axes = NULL) {
+  if (!is.function(f)) abort("argument", "`f` must be a function.")
+  certainty <- .Call(ffi_check_certainty, precision, max_precision)
+  mapped <- environment(if (is.null(in_axes)) lift(f) else vmap(f, in_axes))
+  if (inherits(f, "batchwise_lift")) abort("argument", "`f` must not be lifted already.")
+  spec <- c(mapped$.spec, list(certainty = certainty))
+  mapped_function(spec, mapped$.run, "batchwise_certified")
+}
+
+#' @export
+print.batchwise_certified <- function(x, ...) print_mapped(x, "certify")
+
+# The value of a number that is written in a certified function.
+typed_number <- function(x) {
+  decimal <- big_rational(x, decimal = TRUE)
+  if (decimal == big_rational(x, decimal = FALSE)) x else decimal
+}
