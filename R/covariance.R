@@ -81,6 +81,7 @@ associate <- function(x, y, use, method, is_scaled) {
   a <- as_columns(a)
   b <- as_columns(b)
   if (nrow(a) != nrow(b)) abort("shape", "`x` and `y` must have the same number of observations.")
+  check_typed_doubles(a, b)
   labels <- list(colnames(a), colnames(b))
   kept <- complete_rows(a, b, use)
   f <- if (use == "pairwise.complete.obs") associate_pairwise else associate_complete
@@ -93,6 +94,14 @@ associate <- function(x, y, use, method, is_scaled) {
     if (is_matrix) value else value[[1L]]
   })
 }
+
+# Batches may be columns of a data frame.
+wants_cov <- function(...) {
+  has_ours <- function(x) is.data.frame(x) && do.call(any_ours, unname(as.list(x)))
+  any_ours(...) || any(vapply(list(...), has_ours, NA))
+}
+
+wants_cor <- wants_cov
 
 wrapped_cov <- function(x, y = NULL, use = "everything", method = "pearson") {
   associate(x, y, use, method, is_scaled = FALSE)

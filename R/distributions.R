@@ -42,6 +42,9 @@ apply_distribution <- function(name, given) {
   if (!is.null(given$ncp) && !any(vapply(given, is_big_batch, NA))) {
     return(do.call(like_operands, c(list(do.call(original, lapply(given, as_plain))), given)))
   }
+  if (all(vapply(Filter(is_batch, given), is_exact, NA))) {
+    given <- lapply(given, function(x) if (is.character(x)) big_rational(x) else x)
+  }
   operands <- as.list(formals(original))
   if ("ncp" %in% names(operands)) operands$ncp <- FALSE
   if ("rate" %in% names(operands)) operands$rate <- operands$scale <- TRUE

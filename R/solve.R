@@ -101,6 +101,7 @@ least_squares <- function(x, y) {
   design <- as_columns(as_numbers(x))
   response <- as_numbers(y)
   check_regression(design, response)
+  check_typed_doubles(design, response)
   fit <- fit_exactly(exactly(unname(design)), exactly(unname(as.vector(response))))
   names(fit$coefficients) <- names(fit$variances) <- colnames(design)
   names(fit$residuals) <- if (is.null(dim(y))) names(y) else rownames(y)

@@ -92,6 +92,15 @@ rounded_like <- function(code, ...) {
   if (is_exact(value)) big_float(value, bits) else value
 }
 
+# Beside exact numbers, a double that looks typed gets the warning that an operator would give.
+check_typed_doubles <- function(...) {
+  big <- Filter(is_big_batch, list(...))
+  if (length(big) > 0L && all(vapply(big, is_exact, NA))) {
+    doubles <- unlist(Filter(is.double, list(...)), use.names = FALSE)
+    big_rational(as.double(doubles[is.finite(doubles)]))
+  }
+}
+
 machine_context <- function() math_context(53L, "nearest_even", traps = character())
 
 #' @rdname batch-statistics
@@ -161,7 +170,8 @@ wrapped_weighted.mean <- function(x, w, ..., na.rm = FALSE) {
   weights <- as.vector(as_numbers(w))
   kept <- (is.na(weights) | midpoints(weights) != 0L) & !(read_flag(na.rm, "na.rm") & is.na(values))
   if (is_ball(weights)) kept <- !(na.rm & is.na(values))
-  rounded_like(x = x, w = w, code = {
+  check_typed_doubles(values, weights)
+  rounded_like(x, w, values, weights, code = {
     weights <- exactly(weights[kept])
     total <- sum(weights)
     if (is_exact(total) && isTRUE(total == 0L) && !is_exact(c(batch(values[0L]), batch(w)[0L]))) {

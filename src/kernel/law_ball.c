@@ -120,8 +120,11 @@ static slong guard_bits(arb_srcptr x, int count) {
 void bw_law_evaluate(arb_ptr out, const bw_law_question *question, arb_srcptr x, slong precision) {
   const bw_law *law = question->law;
   verdict worst = check_range(x, BW_ANY_REAL);
-  for (int k = 0; k < law->count; k++)
-    worst = FLINT_MAX(worst, check_range(x + k + 1, law->ranges[k]));
+  for (int k = 0; k < law->count; k++) {
+    const bool may_be_zero = law->ranges[k] == BW_POSITIVE && question->function == BW_QUANTILE;
+    const verdict own = check_range(x + k + 1, may_be_zero ? BW_NOT_NEGATIVE : law->ranges[k]);
+    worst = FLINT_MAX(worst, own);
+  }
   if (!allows(out, worst)) return;
   precision += guard_bits(x, law->count + 1);
   /* The parameters are borrowed. */

@@ -13,6 +13,9 @@
 /* The type that an operand must have before a step is typed. */
 bw_type_id bw_certify_operand(bw_code *code, const bw_instruction *step, int i, const bw_value *in);
 
+/* Certified numbers are reduced as batches are, but indexed as the plain vectors in the formula. */
+bool bw_certify_is_boxed(const bw_instruction *step, bw_type_id type);
+
 /* These two stand in for bw_kernel_bind() and bw_reduction_bind(). */
 BW_CHECKED bw_status bw_certify_bind(bw_binding *binding, const bw_instruction *step,
                                      const bw_type_id *types, bw_report *report);

@@ -23,6 +23,12 @@ bw_type_id bw_certify_operand(bw_code *code, const bw_instruction *step, int i,
   return step->op == BW_OP_TEST || IS_AMONG(routine, "truth") ? BW_LOGICAL : BW_CERTIFIED;
 }
 
+bool bw_certify_is_boxed(const bw_instruction *step, bw_type_id type) {
+  return bw_type_is_big(type) &&
+         !(step->op == BW_OP_ROUTINE &&
+           IS_AMONG(step->routine->name, "subset", "matrix_subset", "replace"));
+}
+
 void bw_certify_check(const bw_typing *typing) {
   if (typing->out.type == BW_DOUBLE &&
       !IS_AMONG(typing->instruction->routine->name, "one", "bare", "as_long_as", "c", "rep", "rev",

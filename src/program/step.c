@@ -257,6 +257,7 @@ bool bw_typer_step(bw_typer *typer, const bw_instruction *step) {
     if (type != in[i].type && bw_type_is_big(in[i].type))
       in[i] = as_type(typer, in[i], BW_CERTIFIED);
     in[i] = as_type(typer, in[i], type);
+    in[i].is_boxed = bw_certify_is_boxed(step, type);
   }
   bw_value out = {.slot = BW_NO_SLOT};
   switch (step->op) {

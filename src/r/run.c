@@ -44,7 +44,9 @@ static SEXP run_kernel(const bw_r_plan *plan) {
   bw_r_output *output = bw_r_outputs_new(tree, &count);
   bw_r_output_allocate(plan, tree, output, &plan->home, binding.result);
   const bw_status status = bw_map_kernel(&binding, views, &output->result.target, call);
-  if (status != BW_OK) bw_r_plan_raise(plan, status, call->report);
+  /* A kernel that defers to its R function has said why, and there is no such function here. */
+  if (status != BW_OK)
+    bw_r_plan_raise(plan, status == BW_DEFERRED ? BW_DOMAIN : status, call->report);
   bw_r_check(status, call->report, NULL);
   return bw_r_outputs_finish(plan, tree, output, count);
 }

@@ -64,6 +64,10 @@ test_that("rows, reductions and lists are certified", {
     wanted <- lapply(statistics(big_rational(x[i, ])), as_plain)
     expect_identical(list(got$moments[i, ], got$order[i, ], got$picked[i]), unname(wanted))
   }
+  variance <- function(x) (sum(x^2) - sum(x)^2 / length(x)) / (length(x) - 1)
+  expect_identical(certify(variance, in_axes = 1)(rbind(1:3, 1e9 + 1:3)), c(1, 1))
+  expect_certified(function(x) sum((c(x, 2, 3) / 3)[c(TRUE, FALSE)], cumprod(-x / 3)), 1, 5)
+  expect_certified(function(x) (x / 3)[2], NA_real_, 1)
   expect_certified(function(x) sin(x) > 0, c(TRUE, FALSE), c(pi, 4))
 })
 
@@ -83,6 +87,7 @@ test_that("NA, NaN and infinities behave as in R", {
 test_that("what cannot be decided is NA, and what is out of range warns", {
   undecided <- list(
     function(x) if (sin(pi * x) > 0) 1 else 2, function(x) floor(sqrt(2 * x)^2),
+    function(x) which.max(c(sqrt(2 * x)^2, 2)), function(x) median(c(sqrt(2 * x)^2, 2, 5)),
     function(x) 1 + 0 * sqrt(sin(pi * x)), function(x) 1 + 0 / sin(pi * x),
     function(x) is.nan((-8)^(sqrt(2 * x)^2)) + 0, function(x) length(seq_len(sqrt(2 * x)^2))
   )

@@ -32,6 +32,8 @@ test_that("covariances and correlations are base R's", {
   }
   expect_as_base(function(x) cor(x[, 2], x[, 3]), m, c(makers, ball))
   expect_as_base(var, m)
+  expect_as_base(function(x) cor(data.frame(a = x[, 2], b = m[, 3])), m, makers[1:3])
+  expect_warning(cov(big_integer(1:2), c(0.1, 0.3)), "binary")
   expect_warning(expect_true(is.na(cor(big_integer(c(1, 1)), 1:2))), "standard deviation")
   expect_error(cov(big_integer(m), use = "all.obs"), class = "batchwise_error_domain")
   expect_error(cov(big_integer(1:3), 1:4), class = "batchwise_error_shape")
