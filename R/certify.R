@@ -16,7 +16,7 @@
 #'
 #' No precision can show that two irrational values are equal, as in `sin(pi) == 0`. An element that
 #' is still undecided at `max_precision` is NA, with a warning. There is also a warning when a value
-#' that is not zero rounds to zero or infinity.
+#' that is not zero rounds to zero or infinity, unless 8,192 bits cannot tell it from zero.
 #'
 #' The function must be in the subset that [vmap()] compiles, on real numbers, and must not call
 #' `big_float()` or `ball()`, which round. Otherwise the call is an error of class

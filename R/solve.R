@@ -20,7 +20,8 @@
 #' solve(hilbert)
 #' solve(big_float(hilbert, 64), 1:4)
 #' @name batch-matrices
-#' @export
+#' @method solve Batch
+#' @exportS3Method base::solve
 solve.Batch <- function(a, b, ...) {
   a <- square_matrix(a, "a")
   if (missing(b)) b <- structure(diag(1L, nrow(a)), dimnames = list(NULL, rownames(a)))
@@ -41,7 +42,8 @@ solve.Batch <- function(a, b, ...) {
 }
 
 #' @rdname batch-matrices
-#' @export
+#' @method solve ScopedArray
+#' @exportS3Method base::solve
 solve.ScopedArray <- solve.Batch
 
 wrapped_solve <- solve.Batch

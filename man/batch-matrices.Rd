@@ -6,9 +6,9 @@
 \alias{solve.ScopedArray}
 \title{Linear systems and determinants}
 \usage{
-solve.Batch(a, b, ...)
+\method{solve}{Batch}(a, b, ...)
 
-solve.ScopedArray(a, b, ...)
+\method{solve}{ScopedArray}(a, b, ...)
 }
 \arguments{
 \item{a}{A square matrix.}

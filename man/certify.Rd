@@ -37,7 +37,7 @@ that it holds. Pass \code{big_rational("0.1")} for a tenth.
 
 No precision can show that two irrational values are equal, as in \code{sin(pi) == 0}. An element that
 is still undecided at \code{max_precision} is NA, with a warning. There is also a warning when a value
-that is not zero rounds to zero or infinity.
+that is not zero rounds to zero or infinity, unless 8,192 bits cannot tell it from zero.
 
 The function must be in the subset that \code{\link[=vmap]{vmap()}} compiles, on real numbers, and must not call
 \code{big_float()} or \code{ball()}, which round. Otherwise the call is an error of class

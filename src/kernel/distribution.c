@@ -14,14 +14,14 @@ typedef struct {
 
 /* The position of `log`, or of `log.p`, which follows `lower.tail`. */
 static int last_operand(bw_law_id law, bw_law_function which) {
-  return bw_laws[law].count + bw_laws[law].has_ncp + (which == BW_DENSITY ? 1 : 2);
+  return bw_laws[law]->count + bw_laws[law]->has_ncp + (which == BW_DENSITY ? 1 : 2);
 }
 
 /* Doubles. */
 
 static double by_rmath(bw_law_id law, bw_law_function which, const double *x) {
   const int last = last_operand(law, which);
-  if (bw_laws[law].has_ncp && x[bw_laws[law].count + 1] != 0) return NAN;
+  if (bw_laws[law]->has_ncp && x[bw_laws[law]->count + 1] != 0) return NAN;
   return bw_rmath_laws[law][which](x, x[last - 1] != 0, x[last] != 0);
 }
 
@@ -32,7 +32,7 @@ static bool is_between(double x, double least, double most) {
 /* Rmath warns about counts that are not whole, and when its series underflow or do not converge,
    which takes extreme arguments or the logarithm of an incomplete beta function. */
 static bool is_quiet(bw_law_id id, bw_law_function which, const double *x) {
-  const bw_law *law = &bw_laws[id];
+  const bw_law *law = bw_laws[id];
   if (id == BW_NORMAL || id == BW_LOGISTIC) return true;
   if (which != BW_DENSITY && x[last_operand(id, which)] != 0 &&
       (law->uses_beta || which == BW_QUANTILE))
@@ -56,7 +56,7 @@ static bool is_exponent(bw_law_id law, bw_law_function which, fmpq *out, const f
   const int last = last_operand(law, which);
   const bool upper = which == BW_CUMULATIVE && fmpq_is_zero(x[last - 1]);
   if (which == BW_QUANTILE || fmpq_is_zero(x[last])) return false;
-  for (int k = 0; k <= bw_laws[law].count; k++)
+  for (int k = 0; k <= bw_laws[law]->count; k++)
     if (fmpq_sgn(x[k]) < 0) return false;
   if (law == BW_POISSON && !upper &&
       (which == BW_DENSITY ? fmpq_is_zero(x[0]) : fmpq_cmp_ui(x[0], 1) < 0)) {
@@ -77,7 +77,7 @@ static bool is_exponent(bw_law_id law, bw_law_function which, fmpq *out, const f
 /* BW_DOMAIN unless the value is known to be rational. */
 static bw_status exactly(bw_law_id id, bw_law_function which, bw_call *call, fmpq *out,
                          const fmpq *const *x) {
-  const bw_law *law = &bw_laws[id];
+  const bw_law *law = bw_laws[id];
   const int last = last_operand(id, which);
   if (is_exponent(id, which, out, x)) return BW_OK;
   if (!law->exact_density || (law->has_ncp && !fmpq_is_zero(x[law->count + 1])))
@@ -92,7 +92,7 @@ static bw_status exactly(bw_law_id id, bw_law_function which, bw_call *call, fmp
 
 static void note_fraction(const bw_binding *binding, bw_call *call, bw_part x) {
   const distribution *self = binding->kernel->detail;
-  if (self->which == BW_DENSITY && bw_laws[self->law].is_discrete && x.type != BW_BALL &&
+  if (self->which == BW_DENSITY && bw_laws[self->law]->is_discrete && x.type != BW_BALL &&
       !bw_part_is_whole(x) && !bw_part_is_infinite(x))
     call->report->warnings |= BW_WARN_NOT_WHOLE;
 }
@@ -120,9 +120,9 @@ static BW_STEP(exact_step) {
 static void enclose(bw_law_id law, bw_law_function which, slong bits, arb_ptr out, arb_srcptr x,
                     slong precision) {
   const int last = last_operand(law, which);
-  const bw_law_question question = {&bw_laws[law], which, arb_is_zero(x + last - 1),
+  const bw_law_question question = {bw_laws[law], which, arb_is_zero(x + last - 1),
                                     !arb_is_zero(x + last), bits};
-  if (bw_laws[law].has_ncp && !arb_is_zero(x + bw_laws[law].count + 1))
+  if (bw_laws[law]->has_ncp && !arb_is_zero(x + bw_laws[law]->count + 1))
     bw_arb_set_final(out, NAN);
   else
     bw_law_evaluate(out, &question, x, precision);
@@ -160,7 +160,7 @@ static BW_STEP_LOOP(float_loop, float_step)
    rather than a logical asks for a float. */
 static bw_status rule(bw_binding *binding, unsigned scalars, bw_report *report) {
   const distribution *self = binding->kernel->detail;
-  const bw_law *law = &bw_laws[self->law];
+  const bw_law *law = bw_laws[self->law];
   const bw_type_id *types = binding->operands;
   const int arity = binding->kernel->arity;
   if (law->has_ncp && types[law->count + 1] != BW_LOGICAL)

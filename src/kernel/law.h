@@ -39,7 +39,7 @@ typedef struct {
   bw_status (*exact_tail)(bw_call *call, fmpq *out, const fmpq *const *x, bool upper);
 } bw_law;
 
-extern const bw_law bw_laws[BW_LAW_COUNT];
+extern const bw_law *const bw_laws[BW_LAW_COUNT];
 
 /* The positive point at which a tail of a continuous law is x[0]. The search starts at `guess`. */
 void bw_law_invert(arb_ptr out, const bw_law *law, arb_srcptr x, bool upper, arb_srcptr guess,
