@@ -21,7 +21,7 @@
 #' solve(big_float(hilbert, 64), 1:4)
 #' @name batch-matrices
 #' @method solve Batch
-#' @exportS3Method base::solve
+#' @rawNamespace S3method(base::solve, Batch)
 solve.Batch <- function(a, b, ...) {
   a <- square_matrix(a, "a")
   if (missing(b)) b <- structure(diag(1L, nrow(a)), dimnames = list(NULL, rownames(a)))
@@ -43,7 +43,7 @@ solve.Batch <- function(a, b, ...) {
 
 #' @rdname batch-matrices
 #' @method solve ScopedArray
-#' @exportS3Method base::solve
+#' @rawNamespace S3method(base::solve, ScopedArray)
 solve.ScopedArray <- solve.Batch
 
 wrapped_solve <- solve.Batch

@@ -66,7 +66,7 @@ test_that("shapes and names are base R's", {
     expect_equal(as_plain(det(make(m))), 8)
   }
   expect_identical(as_plain(solve(m, big_integer(1:2))), solve(m, 1:2))
-  expect_plain(base::solve(big_integer(m)), solve(m))
+  expect_plain(do.call(base::solve, list(big_integer(m)), envir = baseenv()), solve(m))
 })
 
 test_that("singular, missing and misshapen systems are clear", {
