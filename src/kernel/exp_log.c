@@ -80,6 +80,43 @@ BW_VECTORISED static void log_lanes(size_t count, double *out, const double *x) 
   for (size_t i = 0; i < count; i++) out[i] = log_or_nan(x[i]);
 }
 
+/* x^n by repeated multiplication, each product kept to about 104 bits. glibc's sources bound the
+ error of pow() by 0.511 ulp plus a term in the logarithm of the result, which is below 0.004 in
+ this range. */
+BW_VECTORISED static void power_lanes(size_t count, double *out, const double *x, int n) {
+  double low[BW_POWER_BLOCK];
+  BW_SIMD
+  for (size_t i = 0; i < count; i++) {
+    out[i] = x[i];
+    low[i] = 0;
+  }
+  for (; n > 1; n--) {
+    BW_SIMD
+    for (size_t i = 0; i < count; i++) {
+      const double high = out[i] * x[i];
+      low[i] = fma(low[i], x[i], fma(out[i], x[i], -high));
+      out[i] = high;
+    }
+  }
+  BW_SIMD
+  for (size_t i = 0; i < count; i++) {
+    const double value = rounded_or_nan((pair){out[i], low[i]}, 0.03);
+    out[i] = (fabs(value) > 1e-30) & (fabs(value) < 1e30) ? value : NAN;
+  }
+}
+
+void bw_power_or_nan(size_t count, double *out, const double *x, int n) {
+  power_lanes(count, out, x, n);
+}
+
+bool bw_libm_is_predictable(void) {
+#if defined(BW_HAVE_CLONES) && defined(__GLIBC__) && __GLIBC__ * 100 + __GLIBC_MINOR__ >= 228
+  return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
+#else
+  return false;
+#endif
+}
+
 /* GCC exports a cloned function that is not static, whatever its visibility. */
 void bw_exp_or_nan(size_t count, double *out, const double *x) { exp_lanes(count, out, x); }
 void bw_log_or_nan(size_t count, double *out, const double *x) { log_lanes(count, out, x); }

@@ -7,9 +7,17 @@
 #ifndef BW_KERNEL_EXP_LOG_H
 #define BW_KERNEL_EXP_LOG_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 void bw_exp_or_nan(size_t count, double *out, const double *x);
 void bw_log_or_nan(size_t count, double *out, const double *x);
+
+/* The same for pow() with a small whole exponent, and at most BW_POWER_BLOCK elements. */
+#define BW_POWER_BLOCK 256
+void bw_power_or_nan(size_t count, double *out, const double *x, int n);
+
+/* Whether these functions may stand in for this libm, and are fast on this processor. */
+bool bw_libm_is_predictable(void);
 
 #endif

@@ -1,4 +1,5 @@
 /* ^, sqrt and rootn. */
+#include "kernel/exp_log.h"
 #include "kernel/machine.h"
 #include "kernel/part.h"
 
@@ -16,9 +17,26 @@ static double double_power(double x, double y, unsigned *warnings) {
 
 BW_UNARY(square_double, double, double, a *a)
 
+static void small_powers(bw_call *call, size_t count, double *out, const double *x, double y) {
+  for (size_t start = 0; start < count; start += BW_POWER_BLOCK) {
+    const size_t size = bw_size_min(BW_POWER_BLOCK, count - start);
+    double values[BW_POWER_BLOCK];
+    bw_power_or_nan(size, values, x + start, (int)y);
+    for (size_t i = 0; i < size; i++)
+      out[start + i] =
+          isnan(values[i]) ? double_power(x[start + i], y, &call->report->warnings) : values[i];
+  }
+}
+
 static BW_LOOP(power_double) {
-  if (count && in[1].step == 0 && *(const double *)in[1].data == 2)
-    return square_double(binding, call, count, out, in);
+  enum { HIGHEST_SMALL = 16 };
+  const double shared = count && in[1].step == 0 ? *(const double *)in[1].data : 0;
+  if (shared == 2) return square_double(binding, call, count, out, in);
+  if (shared > 2 && shared <= HIGHEST_SMALL && bw_is_whole(shared) && count >= BW_FEW &&
+      BW_IS_ADJACENT(double, 0) && bw_libm_is_predictable()) {
+    small_powers(call, count, out, in[0].data, shared);
+    return BW_OK;
+  }
   for (size_t i = 0; i < count; i++)
     ((double *)out)[i] = double_power(BW_AT(double, 0), BW_AT(double, 1), &call->report->warnings);
   return BW_OK;

@@ -39,13 +39,11 @@ static attempt *fast_attempt(bw_vector_function function) {
 static attempt *fast_attempt(BW_UNUSED bw_vector_function function) { return NULL; }
 #endif
 
-static attempt *faithful_attempt(BW_UNUSED bw_vector_function function) {
-#if defined(BW_HAVE_CLONES) && defined(__GLIBC__) && __GLIBC__ * 100 + __GLIBC_MINOR__ >= 228
-  if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma")) return NULL;
-  if (function == BW_VECTOR_exp) return bw_exp_or_nan;
-  if (function == BW_VECTOR_log) return bw_log_or_nan;
-#endif
-  return NULL;
+static attempt *faithful_attempt(bw_vector_function function) {
+  if (!bw_libm_is_predictable()) return NULL;
+  return function == BW_VECTOR_exp   ? bw_exp_or_nan
+         : function == BW_VECTOR_log ? bw_log_or_nan
+                                     : NULL;
 }
 
 #define POINTER(name) name,

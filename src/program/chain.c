@@ -98,7 +98,8 @@ static bw_status advance(accumulator *self, bw_call *call, bw_machine **machine,
     type = bw_machine_returned(*machine)->type;
   }
   bw_cell *cells = self->stations[type].cells, *cell = &cells[self->total.data == cells];
-  BW_TRY(run(machine, program, call, 1, self->total, x, (bw_outlet){cell, &self->slab, type, 1}));
+  BW_TRY(
+      run(machine, program, call, 1, self->total, x, (bw_outlet){cell, &self->slab, type, 1, 0}));
   *result = bw_operand_of(type, cell);
   return BW_OK;
 }
@@ -158,7 +159,7 @@ static bw_status step_in_pairs(const bw_chain *chain, bw_call *call, accumulator
   for (size_t turn = 0; count > 1; turn++, count /= 2) {
     const bw_operand left = {x.data, 2 * x.step, type};
     const bw_operand right = {bw_operand_at(x, 1), 2 * x.step, type};
-    const bw_outlet outlet = {row(self, turn % 2), NULL, type, 1};
+    const bw_outlet outlet = {row(self, turn % 2), NULL, type, 1, 0};
     BW_TRY(run(&self->stations[type].machine, chain->links[type].program, call, count / 2, left,
                right, outlet));
     x = bw_operand_of(type, outlet.cells);
@@ -267,7 +268,7 @@ static bw_status abreast(const bw_reduction *reduction, bw_call *call, void *sta
   for (size_t at = 0; at < lanes->length; at++) {
     bw_operand x;
     BW_TRY(bw_abreast_read(lanes, 0, at, &x));
-    bw_outlet outlet = {row(self, at % 2), NULL, chain->element, 1};
+    bw_outlet outlet = {row(self, at % 2), NULL, chain->element, 1, 0};
     if (totals.data) {
       const bw_link *link = &chain->links[totals.type];
       outlet.type = link->program->outputs->type;

@@ -93,6 +93,7 @@ struct bw_instruction {
   const bw_value *values;        /* what is known of each operand, for routines and returns */
   int guard;                     /* if set, only lanes where this slot is 1 may warn */
   int number;                    /* among the program's reductions */
+  int quick;                     /* see program/quick.h */
   bool is_scalar;                /* the operands and the result are known to have one element */
   bw_instruction *previous, *next;
 };

@@ -143,7 +143,7 @@ bw_status bw_machine_step(bw_machine *machine, bw_call *call, const bw_instructi
                           size_t begin, size_t end) {
   bw_register *out = &machine->registers[step->out];
   if (out->kind == BW_SLOT_UNIFORM) {
-    if (out->is_ready) return BW_OK;
+
     begin = 0;
     end = 1;
   }
@@ -164,6 +164,6 @@ bw_status bw_machine_step(bw_machine *machine, bw_call *call, const bw_instructi
     status = run_vectors(machine, call, step, begin, end - begin);
   if (call->report->warnings != warnings) settle_warnings(call->report, warnings);
   machine->work += (8 + end - begin) * (machine->program->has_big ? BIG_COST : 1);
-  out->is_ready = status == BW_OK;
+  out->is_known = status == BW_OK && out->kind == BW_SLOT_UNIFORM;
   return status;
 }

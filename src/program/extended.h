@@ -56,8 +56,8 @@ BW_INLINE double bw_extended_variance(const bw_vector *x, bool na_rm) {
   return (double)(squares / (long double)(ptrdiff_t)(count - 1));
 }
 
-/* The means or variances of adjacent lanes, with NaN wherever the functions above must decide. False
-   if it did nothing. */
+/* The means or variances of adjacent lanes, with NaN wherever the functions above must decide.
+   False if it did nothing. */
 bool bw_extended_abreast(const bw_vector *x, size_t lanes, bool variances, double *out);
 
 #endif

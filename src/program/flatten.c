@@ -4,7 +4,7 @@
 #include "program/primitive.h"
 #include "program/program.h"
 
-enum { LONGEST_ARM = 16 };
+enum { LONGEST_ARM = 32 };
 
 /* The registers that an arm assigns, and where it now leaves their values. */
 typedef struct {

@@ -4,13 +4,16 @@
 #include "array/layout.h"
 #include "core/memory.h"
 #include "exec/map.h"
+#include "number/machine.h"
 #include "program/certify.h"
+#include "program/quick.h"
 #include "program/state.h"
 
 enum {
   LONGEST_ABREAST = 128, /* longer vectors fill the vector registers by themselves */
   CELLS_ABREAST = 2048,
   BIG_WIDTH = 32,
+  FEW_LANES = 3, /* are quicker one by one */
   POLL_WORK = 1 << 20,
   POLLS_IN_A_TURN = 16,
 };
@@ -125,6 +128,13 @@ static bw_status deliver(const pass *run, bw_outlet *outlet, const bw_vector *fr
   if (!outlet->cells) return BW_OK;
   if (from->length != outlet->length)
     return fail_length(run->call->report, from->length, outlet->length);
+  for (size_t i = 0; outlet->spacing && i < from->length; i++) {
+    const bw_vector element = {bw_vector_at(from, i), from->lane_step, 0, 1, from->type};
+    const ptrdiff_t offset = (ptrdiff_t)(i * bw_type_size(outlet->type)) * outlet->spacing;
+    bw_outlet row = {(char *)outlet->cells + offset, NULL, outlet->type, 1, 0};
+    BW_TRY(deliver(run, &row, &element, group));
+  }
+  if (outlet->spacing) return BW_OK;
   bw_call call = *run->call;
   call.slab = outlet->slab;
   call.precision = machine->program->precision;
@@ -190,27 +200,66 @@ static bw_status run_final(const pass *run, const bw_instruction *step, bw_group
                              outlet_cells(run, run->outlets, group.begin), in);
 }
 
-static bw_status run_block(const pass *run, bw_group group) {
+BW_INLINE const char *lane_cell(const bw_machine *machine, int slot, size_t lane) {
+  const bw_vector *vector = &machine->registers[slot].vector;
+  return vector->data + (ptrdiff_t)lane * vector->lane_step;
+}
+
+BW_INLINE bool run_quickly(const bw_machine *machine, const bw_instruction *step, size_t lane) {
+  const bw_register *out = &machine->registers[step->out];
+  const char *x = lane_cell(machine, step->in[0], lane);
+  const char *y = lane_cell(machine, step->in[step->count > 1], lane);
+  const char *z = lane_cell(machine, step->in[step->count - 1], lane);
+  if (out->vector.length != 1 && step->quick != BW_QUICK_REPLACE) return false;
+  char *cell = out->cells + lane * out->size;
+  if (step->quick < BW_QUICK_ELEMENT) return bw_quick_run(step, cell, x, y, z);
+  const bw_vector *vector = &machine->registers[*step->in].vector;
+  const double at = bw_machine_value(step->values[1].type, y);
+  if (!(at >= 1 && at <= (double)vector->length)) return false;
+  const ptrdiff_t offset = ((ptrdiff_t)at - 1) * vector->step;
+  if (step->quick == BW_QUICK_ELEMENT)
+    memcpy(cell, x + offset, sizeof(double));
+  else
+    memcpy(cell + offset, z, sizeof(double));
+  return true;
+}
+
+static bw_status run_exit(const pass *run, const bw_instruction *exit, bw_group group) {
+  if (exit->op == BW_OP_RETURN) return run_return(run, exit, group);
+  if (exit->op == BW_OP_DEFER) return BW_DEFERRED;
+  return bw_fail(run->call->report, BW_STOPPED, "The function stopped.");
+}
+
+/* Follows a group for as long as it stays whole and ahead of the others. */
+static bw_status run_group(const pass *run, bw_group group) {
   bw_machine *machine = run->machine;
-  bw_report *report = run->call->report;
-  const bw_instruction *step = group.block->first;
-  for (; step->next; step = step->next) {
-    if (!step->next->next && is_final(run, step)) return run_final(run, step, group);
-    BW_TRY(bw_machine_step(machine, run->call, step, group.begin, group.end));
-  }
-  machine->work += 8;
-  if (step->op == BW_OP_RETURN) return run_return(run, step, group);
-  if (step->op == BW_OP_DEFER) return BW_DEFERRED;
-  if (step->op == BW_OP_STOP) return bw_fail(report, BW_STOPPED, "The function stopped.");
-  bool taken = true;
-  if (step->op == BW_OP_BRANCH) {
-    const bw_operand mask = bw_register_lanes(&machine->registers[*step->in], 0);
-    if (mask.step != 0 && group.end - group.begin > 1)
-      return bw_groups_branch(machine, group, mask.data, report);
-    taken = *(const int *)bw_operand_at(mask, group.begin);
-  }
-  group.block = group.block->to[!taken];
-  return bw_groups_add(machine, group, report);
+  const bw_group *next = machine->waiting ? &machine->groups[machine->waiting - 1] : NULL;
+  const size_t lanes = group.end - group.begin;
+  do {
+    const bw_instruction *step = group.block->first;
+    for (; step->next; step = step->next) {
+      size_t lane = group.begin;
+      if (step->quick && lanes <= FEW_LANES)
+        while (lane < group.end && run_quickly(machine, step, lane)) lane++;
+      if (lane == group.end || machine->registers[step->out].is_known) continue;
+      if (lane == group.begin && is_final(run, step)) return run_final(run, step, group);
+      BW_TRY(bw_machine_step(machine, run->call, step, lane, group.end));
+    }
+    machine->work += 16;
+    if (step->op > BW_OP_BRANCH) return run_exit(run, step, group);
+    bool taken = true;
+    if (step->op == BW_OP_BRANCH) {
+      const bw_operand mask = bw_register_lanes(&machine->registers[*step->in], 0);
+      taken = *(const int *)bw_operand_at(mask, group.begin);
+      bool may_part = mask.step != 0 && lanes > FEW_LANES;
+      for (size_t lane = group.begin + 1; lanes <= FEW_LANES && lane < group.end; lane++)
+        may_part |= *(const int *)bw_operand_at(mask, lane) != taken;
+      if (may_part) return bw_groups_branch(machine, group, mask.data, run->call->report);
+    }
+    group.block = group.block->to[!taken];
+  } while (machine->work <= POLL_WORK &&
+           (!next || (group.turn == next->turn && group.block->order < next->block->order)));
+  return bw_groups_add(machine, group, run->call->report);
 }
 
 static bw_status load(bw_machine *machine, size_t lanes, size_t first, const bw_vector *arguments,
@@ -246,7 +295,7 @@ static bw_status run_lanes(const pass *run, size_t lanes, const bw_vector *argum
       BW_TRY(bw_task_poll(run->call->task));
       group.turn += ++polls % POLLS_IN_A_TURN == 0;
     }
-    BW_TRY(run_block(run, group));
+    BW_TRY(run_group(run, group));
   }
   return BW_OK;
 }

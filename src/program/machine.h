@@ -16,6 +16,9 @@ typedef struct {
   bw_slab *slab;
   bw_type_id type;
   size_t length;
+  /* If set, machine cells lie the other way: the lanes are adjacent, and elements this many cells
+     apart. */
+  ptrdiff_t spacing;
 } bw_outlet;
 
 /* How many lanes suit a program. */

@@ -66,6 +66,14 @@ static void prefetch(const bw_vector *vector, size_t lanes) {
   }
 }
 
+/* Whether short results are the rows of a matrix, which the machine can then write directly. */
+static bool has_adjacent_lanes(const bw_target *target, size_t length) {
+  const bw_layout *layout = &target->layout;
+  return layout->rank == 2 && layout->dim[0] == length && layout->stride[1] == 1 && length <= 128 &&
+         layout->offset == 0 && !bw_type_is_big(target->type) &&
+         !(target->buffer && target->buffer->packed);
+}
+
 static bw_status step(const bw_map *map, bw_mapper *mapper, size_t position, size_t lanes) {
   const mapping *run = map->data;
   bw_call *call = &mapper->call;
@@ -77,6 +85,12 @@ static bw_status step(const bw_map *map, bw_mapper *mapper, size_t position, siz
     bw_outlet *outlet = &own->outlets[i];
     outlet->cells = own;
     if (outlet->length == 0) continue;
+    const bw_target *target = &map->outputs[i];
+    if (has_adjacent_lanes(target, outlet->length)) {
+      outlet->cells = bw_cell_at(target->type, target->data, position);
+      outlet->spacing = target->layout.stride[0];
+      continue;
+    }
     BW_TRY(bw_writer_begin(&mapper->writers[i], call, position * outlet->length,
                            lanes * outlet->length, &outlet->cells));
     outlet->slab = call->slab;
@@ -87,7 +101,7 @@ static bw_status step(const bw_map *map, bw_mapper *mapper, size_t position, siz
   if (status != BW_OK) lanes = call->report->index;
   for (int i = 0; i < map->output_count; i++) {
     const bw_outlet *outlet = &own->outlets[i];
-    if (lanes * outlet->length == 0) continue;
+    if (lanes * outlet->length == 0 || outlet->spacing) continue;
     BW_TRY(bw_writer_commit(&mapper->writers[i], call, position * outlet->length,
                             lanes * outlet->length, outlet->cells));
   }

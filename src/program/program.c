@@ -1,6 +1,7 @@
 /* Following every path through untyped code, and copying each block for the values that reach it.
  */
 #include "program/certify.h"
+#include "program/quick.h"
 #include "program/typing.h"
 
 /* A typed copy of an untyped block, for these values of its live variables, in order. */
@@ -178,6 +179,7 @@ void bw_program_type(bw_program *program) {
   bw_program_flatten(program);
   bw_program_prune(program);
   bw_program_pack(program);
+  bw_code_mark_quick(code);
   summarise(program);
   if (bw_program_is_certified(program)) bw_certify_outputs(program);
 }

@@ -24,7 +24,9 @@ static inline bw_operand bw_vector_cells(const bw_vector *vector, size_t from) {
 
 typedef struct {
   bw_program *program;
-  bw_instruction *instruction; /* typed, and not yet in a block */
+  /* Typed, and not yet in a block. If its `kernel` is set, that does the work instead, on the first
+ operands. */
+  bw_instruction *instruction;
   int count;
   const bw_value *in;
   bw_type_id *operands; /* what to convert each operand to; at first, its own type */

@@ -12,7 +12,8 @@ typedef struct {
   char *cells;
   size_t room, size;
   bw_slot_kind kind;
-  bool is_ready; /* a uniform value has been computed */
+  bool is_known;   /* a uniform value that has been computed */
+  bool is_running; /* in a fold, it depends on the total */
 } bw_register;
 
 /* Lanes [begin, end) are about to enter `block`. */

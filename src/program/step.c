@@ -175,8 +175,18 @@ static bw_value type_kernel(bw_typer *typer, const bw_instruction *step, bw_valu
   bw_value out = combine_shapes(typer, step, in);
   out.type = binding->result;
   if (out.type == BW_LOGICAL && out.length == 1) out.is_boxed = false;
-  for (int i = 0; i < step->count; i++) in[i] = as_type(typer, in[i], binding->operands[i]);
   bw_instruction form = *step;
+  double exponent = 0;
+  if (binding->domain == BW_DOUBLE && strcmp(step->kernel->name, "^") == 0 &&
+      bw_code_is_number(typer->code, in[1].slot, &exponent) && exponent == 2) {
+    /* R squares by multiplying, which is cheap enough to do on both sides of a branch. */
+    in[0] = in[1] = as_type(typer, in[0], BW_DOUBLE);
+    types[0] = types[1] = BW_DOUBLE;
+    form.kernel = bw_kernel_for("*", 2);
+    if (bw_kernel_bind(binding, form.kernel, types, 0, &report) != BW_OK)
+      bw_code_decline(typer->code, NULL, NULL);
+  }
+  for (int i = 0; i < step->count; i++) in[i] = as_type(typer, in[i], binding->operands[i]);
   form.binding = binding;
   return emit(typer, &form, step->out, step->count, in, out);
 }
@@ -189,6 +199,17 @@ static bw_value type_routine(bw_typer *typer, const bw_instruction *step, int va
   for (int i = 0; i < step->count; i++) operands[i] = in[i].type;
   step->routine->type(&typing);
   if (bw_program_is_certified(typer->program)) bw_certify_check(&typing);
+  if (form.kernel) {
+    form = (bw_instruction){.op = BW_OP_KERNEL,
+                            .out = variable,
+                            .count = form.kernel->arity,
+                            .kernel = form.kernel,
+                            .origin = form.origin};
+    bw_value out = type_kernel(typer, &form, in);
+    out.names = NULL;
+    out.rows = 0;
+    return out;
+  }
   if (typing.same_as != BW_NO_SLOT) {
     typing.out.slot = typing.same_as;
     return variable == BW_NO_SLOT ? typing.out : assign(typer, variable, typing.out);

@@ -3,7 +3,7 @@
    same name, which is what R would call for a batch. */
 #include <limits.h>
 
-#include "array/view.h"
+#include "exec/map.h"
 #include "program/extended.h"
 
 static int data_count(const bw_instruction *step) { return step->count - 1; }
@@ -121,7 +121,28 @@ static bool is_plain_across(const bw_site *site) {
          bw_site_flag(site, flag, &na_rm) == BW_OK && !na_rm;
 }
 
-BW_INLINE bool moment_across(const bw_site *site, size_t lanes, double *out, moment *compute) {
+/* Counts and other sums of integers. An NA, or a sum that might not fit, is left to the general
+ * way. */
+BW_VECTORISED static bool count_across(const bw_vector *x, size_t lanes, int *out) {
+  const unsigned limit = (unsigned)(INT_MAX / bw_size_max(x->length, 1));
+  unsigned large = 0;
+  if (x->lane_step != sizeof(int)) return false;
+  memset(out, 0, lanes * sizeof *out);
+  for (size_t i = 0; i < x->length; i++) {
+    const unsigned *row = bw_vector_at(x, i);
+    BW_SIMD_OR(large)
+    for (size_t lane = 0; lane < lanes; lane++) {
+      large |= row[lane] + limit > 2 * limit;
+      out[lane] = (int)((unsigned)out[lane] + row[lane]);
+    }
+  }
+  return !large;
+}
+
+BW_INLINE bool moment_across(const bw_site *site, size_t lanes, void *cells, moment *compute) {
+  double *out = cells;
+  if (compute == plain_sum && site->type == BW_INTEGER && site->instruction->count == 2)
+    return site->instruction->values[1].length == 1 && count_across(site->in, lanes, cells);
   const bw_instruction step = {.count = 2, .detail = site->instruction->detail};
   if (site->instruction->reduction || site->instruction->count != 2 || !is_plain_across(site))
     return false;
@@ -150,13 +171,23 @@ MOMENT(mean)
 MOMENT(var)
 MOMENT(sd)
 
+/* The extreme of two plain doubles is elementwise, and cheap. */
+static void type_extreme(bw_typing *typing) {
+  double na_rm = 1;
+  type_engine(typing);
+  if (typing->count != 3 || typing->out.type != BW_DOUBLE || typing->out.is_boxed) return;
+  if (typing->in[0].length == 1 && typing->in[1].length == 1 &&
+      bw_typing_is_number(typing, 2, &na_rm) && na_rm == 0)
+    typing->instruction->kernel =
+        bw_kernel_for(strcmp(typing->instruction->routine->name, "max") == 0 ? "pmax" : "pmin", 2);
+}
+
 /* A tie keeps the first. Lanes with a NaN are left to the general way. */
-BW_VECTORISED static bool extreme_across(const bw_site *site, size_t lanes, double *out,
-                                         double sign) {
+BW_VECTORISED static bool extremes_of(const bw_vector *in, int count, size_t lanes, double *out,
+                                      double sign) {
   int64_t unordered = 0;
-  if (!is_plain_across(site) || lanes == 1) return false;
   for (size_t lane = 0; lane < lanes; lane++) out[lane] = -sign * INFINITY;
-  for (const bw_vector *x = site->in; x < site->in + data_count(site->instruction); x++) {
+  for (const bw_vector *x = in; x < in + count; x++) {
     const size_t each = x->lane_step != 0;
     if (x->length == 0 || (each && x->lane_step != sizeof(double))) return false;
     for (size_t i = 0; i < x->length; i++) {
@@ -176,6 +207,11 @@ BW_VECTORISED static bool extreme_across(const bw_site *site, size_t lanes, doub
     }
   }
   return !unordered;
+}
+
+static bool extreme_across(const bw_site *site, size_t lanes, double *out, double sign) {
+  return lanes > 1 && is_plain_across(site) &&
+         extremes_of(site->in, data_count(site->instruction), lanes, out, sign);
 }
 
 static bool max_across(const bw_site *site, size_t lanes, void *out) {
@@ -208,6 +244,23 @@ static bw_status run_position(bw_site *site) {
     if (!type->is_na(cell) && !type->is_nan(cell)) return run_engine(site);
   }
   return BW_DEFERRED;
+}
+
+/* The first position of each lane's extreme, found by going backward. */
+BW_VECTORISED static bool position_across(const bw_site *site, size_t lanes, void *cells) {
+  const bw_vector *x = site->in;
+  const double sign = site->instruction->reduction->kind == BW_REDUCE_WHICH_MAX ? 1 : -1;
+  double best[BW_BLOCK];
+  int *out = cells;
+  if (x->type != BW_DOUBLE || x->lane_step != sizeof(double) || lanes == 1) return false;
+  if (!extremes_of(x, 1, lanes, best, sign)) return false;
+  for (size_t i = x->length; i > 0; i--) {
+    const double *row = bw_vector_at(x, i - 1);
+    BW_SIMD
+    for (size_t lane = 0; lane < lanes; lane++)
+      out[lane] = row[lane] == best[lane] ? (int)i : out[lane];
+  }
+  return true;
 }
 
 static void type_scan(bw_typing *typing) {
@@ -247,12 +300,12 @@ const bw_routine bw_summary_routines[] = {
     {"mean", 2, type_moment, run_mean, mean_across, false},
     {"var", 2, type_moment, run_var, var_across, false},
     {"sd", 2, type_moment, run_sd, sd_across, false},
-    {"max", -1, type_engine, run_engine, max_across, false},
-    {"min", -1, type_engine, run_engine, min_across, false},
+    {"max", -1, type_extreme, run_engine, max_across, false},
+    {"min", -1, type_extreme, run_engine, min_across, false},
     {"any", -1, type_logical, run_engine, NULL, false},
     {"all", -1, type_logical, run_engine, NULL, false},
-    {"which_max", 2, type_position, run_position, NULL, false},
-    {"which_min", 2, type_position, run_position, NULL, false},
+    {"which_max", 2, type_position, run_position, position_across, false},
+    {"which_min", 2, type_position, run_position, position_across, false},
     {"cumsum", 1, type_scan, run_scan, NULL, false},
     {"cumprod", 1, type_scan, run_scan, NULL, false},
     {"cummax", 1, type_scan, run_scan, NULL, false},
