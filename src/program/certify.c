@@ -101,7 +101,9 @@ static bw_status deliver(const bw_machine *machine, const bw_call *call, bw_outl
     outlet->length = staged->length;
     own.slab = outlet->slab;
     for (size_t k = 0; outlet->cells && k < outlet->length; k++) {
-      void *out = bw_cell_at(outlet->type, outlet->cells, lane * outlet->length + k);
+      const size_t at =
+          outlet->spacing ? lane + k * (size_t)outlet->spacing : lane * outlet->length + k;
+      void *out = bw_cell_at(outlet->type, outlet->cells, at);
       const bw_part x = bw_certified_part((const bw_certified *)staged->cells + k);
       bw_status status =
           has_returned ? round_one(&own, outlet->type, out, x, is_last) : BW_UNDECIDED;

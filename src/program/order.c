@@ -1,4 +1,5 @@
 /* Routines that sort. The second operand is a flag. */
+#include "core/simd.h"
 #include "exec/sort.h"
 #include "number/machine.h"
 #include "program/routine.h"
@@ -21,11 +22,73 @@ static bw_status find_order(bw_site *site, bool decreasing, size_t **order, size
                        *order, ordered);
 }
 
+enum { LONGEST_NETWORK = 128, FEWEST_ABREAST = 8 };
+
+/* Batcher's merge exchange: its comparisons do not depend on the data, so every lane makes them at
+   once. Equal values may change places, which only the sign of a zero could show. */
+BW_VECTORISED static bool sort_abreast(const bw_vector *x, size_t lanes, double *rows) {
+  int64_t unusual = 0;
+  for (size_t i = 0; i < x->length; i++) {
+    const double *row = bw_vector_at(x, i);
+    BW_SIMD_OR(unusual)
+    for (size_t k = 0; k < lanes; k++) {
+      rows[i * lanes + k] = row[k];
+      unusual |= (row[k] != row[k]) | (bw_double_bits(row[k]) == bw_double_bits(-0.0));
+    }
+  }
+  if (unusual) return false;
+  size_t top = 1;
+  while (2 * top < x->length) top *= 2;
+  for (size_t p = top; p > 0; p /= 2) {
+    for (size_t q = top, wanted = 0, gap = p; gap > 0; gap = q - p, q /= 2, wanted = p) {
+      for (size_t i = 0; i + gap < x->length; i++) {
+        if ((i & p) != wanted) continue;
+        double *low = rows + i * lanes, *high = low + gap * lanes;
+        BW_SIMD
+        for (size_t k = 0; k < lanes; k++) {
+          const double a = low[k], b = high[k];
+          low[k] = b < a ? b : a;
+          high[k] = b < a ? a : b;
+        }
+      }
+    }
+  }
+  return true;
+}
+
+/* The sorted elements of all the lanes that are left, as rows; NULL if they must go one by one. */
+static const double *sorted_rows(bw_site *site) {
+  const bw_vector *x = site->in;
+  const size_t lanes = bw_site_lanes(site);
+  if (site->is_sized || lanes < FEWEST_ABREAST || x->type != BW_DOUBLE ||
+      x->lane_step != sizeof(double) || x[1].lane_step != 0 || x->length == 0 ||
+      x->length > LONGEST_NETWORK)
+    return NULL;
+  double *rows = bw_site_scratch(site, x->length * lanes, sizeof *rows);
+  return rows && sort_abreast(x, lanes, rows) ? rows : NULL;
+}
+
+/* Gives `count` of the sorted rows, starting at `first` and going by `stride`. */
+static bw_status give_rows(bw_site *site, const double *rows, size_t first, ptrdiff_t stride,
+                           size_t count) {
+  const size_t lanes = bw_site_lanes(site);
+  char *cells = NULL;
+  ptrdiff_t step = 0;
+  BW_TRY(bw_site_rows(site, count, &cells, &step));
+  for (ptrdiff_t i = 0; i < (ptrdiff_t)count; i++)
+    memcpy(cells + i * step, rows + ((ptrdiff_t)first + i * stride) * (ptrdiff_t)lanes,
+           lanes * sizeof *rows);
+  return BW_OK;
+}
+
 /* sort(x, decreasing) */
 static bw_status run_sort(bw_site *site) {
   bool decreasing = false;
   size_t *order = NULL, count = 0;
   BW_TRY(bw_site_flag(site, 1, &decreasing));
+  const size_t length = site->in->length;
+  const double *rows = sorted_rows(site);
+  if (rows) return give_rows(site, rows, decreasing ? length - 1 : 0, decreasing ? -1 : 1, length);
   BW_TRY(find_order(site, decreasing, &order, &count));
   return bw_site_gather(site, site->in, count, order);
 }
@@ -82,6 +145,8 @@ static double select_rank(double *values, size_t count, size_t rank) {
 
 static bw_status middle_of_doubles(bw_site *site, bool na_rm) {
   const bw_vector *x = site->in;
+  const double *rows = sorted_rows(site);
+  if (rows) return give_rows(site, rows, (x->length - 1) / 2, x->length % 2 == 0, 2);
   double *values = bw_site_scratch(site, x->length + 1, sizeof *values);
   if (!values) return bw_fail_memory(site->call->report);
   size_t count = 0;

@@ -61,13 +61,18 @@ typedef struct {
   const bw_instruction *instruction;
   bw_call *call;
   bw_vector *in;
-  bw_type_id type; /* of the result */
-  size_t lane;     /* these three are the machine's own */
+  bw_type_id type;  /* of the result */
+  size_t lane, end; /* the rest is the machine's own */
   bool is_sized, is_staged;
 } bw_site;
 
 /* Adjacent cells for this lane's result, which may hold old elements. Call it once. */
 BW_CHECKED bw_status bw_site_result(bw_site *site, size_t length, void **cells);
+
+/* Instead of that, a routine may do all the lanes that are left at once. Each element of their
+   machine-typed results is then a row of adjacent cells, and rows are `*step` bytes apart. */
+static inline size_t bw_site_lanes(const bw_site *site) { return site->end - site->lane; }
+BW_CHECKED bw_status bw_site_rows(bw_site *site, size_t length, char **cells, ptrdiff_t *step);
 
 /* For a routine that works in place: its first operand, made at least this long. Added cells are
    not set. */

@@ -32,6 +32,15 @@ bw_status bw_site_result(bw_site *site, size_t length, void **cells) {
   return BW_OK;
 }
 
+bw_status bw_site_rows(bw_site *site, size_t length, char **cells, ptrdiff_t *step) {
+  const bw_register *out = result_of(site);
+  BW_TRY(size_result(site, length));
+  *cells = out->cells + site->lane * out->size;
+  *step = out->vector.step;
+  site->lane = site->end - 1;
+  return BW_OK;
+}
+
 bw_status bw_site_extend(bw_site *site, size_t length, char **cells, ptrdiff_t *step) {
   const bw_register *out = result_of(site);
   if (length > out->vector.length && site->machine->lanes > 1) return BW_DIVERGED;
@@ -94,7 +103,8 @@ bw_status bw_site_flag(const bw_site *site, int operand, bool *flag) {
 bw_status bw_machine_routine(bw_machine *machine, bw_call *call, const bw_instruction *step,
                              size_t begin, size_t end) {
   const bw_register *out = &machine->registers[step->out];
-  bw_site site = {machine, step, call, machine->operands, out->vector.type, begin, false, false};
+  bw_site site = {machine, step,  call, machine->operands, out->vector.type, begin,
+                  end,     false, false};
   for (int i = 0; i < step->count; i++) {
     site.in[i] = machine->registers[step->in[i]].vector;
     site.in[i].data += (ptrdiff_t)begin * site.in[i].lane_step;

@@ -54,3 +54,13 @@ test_that("a few lanes, done in line, meet NA and overflow as R does", {
   }
   expect_warning(vmap(walk, compile = TRUE)(c(1, 2), c(3L, 1000000000L)), "overflow")
 })
+
+test_that("short rows are sorted side by side, at every length", {
+  set.seed(4)
+  for (columns in c(2:20, 31:33, 100, 128)) {
+    x <- matrix(round(rnorm(columns * 40), 2) + 10, ncol = columns)
+    down <- function(r) sort(r, decreasing = TRUE)
+    expect_identical(vmap(down, compile = TRUE)(x), t(apply(x, 1, down)))
+    expect_identical(vmap(function(r) median(r), compile = TRUE)(x), apply(x, 1, stats::median))
+  }
+})
