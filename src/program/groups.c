@@ -30,14 +30,18 @@ static void swap_pairs(char *cells, size_t size, const uint32_t *left, const uin
       bw_cells_swap(size, cells + size * left[i], cells + size * right[i]);
 }
 
+BW_VECTORISED static void number_lanes(uint32_t *origins, uint32_t count) {
+  BW_SIMD
+  for (uint32_t lane = 0; lane < count; lane++) origins[lane] = lane;
+}
+
 /* Exchanges `count` pairs of lanes, listed in the two halves of `swaps`, in every register that
    either block needs. */
 static bw_status exchange(bw_machine *machine, const bw_block *a, const bw_block *b, size_t count,
                           bw_report *report) {
   const uint32_t *left = machine->swaps, *right = left + machine->width + 1;
   if (count == 0) return BW_OK;
-  if (!machine->is_reordered)
-    for (uint32_t lane = 0; lane < machine->lanes; lane++) machine->origins[lane] = lane;
+  if (!machine->is_reordered) number_lanes(machine->origins, (uint32_t)machine->lanes);
   machine->is_reordered = true;
   swap_pairs((char *)machine->origins, sizeof(uint32_t), left, right, count);
   for (size_t word = 0; word < bw_set_words(&machine->program->code); word++) {

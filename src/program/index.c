@@ -81,6 +81,9 @@ static void type_subset(bw_typing *typing) {
   const bw_value *x = typing->in;
   typing->out = (bw_value){.type = x->type, .is_boxed = x->is_boxed, .names = bw_names_picked(x)};
   typing->out.length = picks_one(typing, 1) ? 1 : BW_ANY_LENGTH;
+  double at = 0;
+  if (x->length == 1 && typing->out.length == 1 && bw_typing_is_number(typing, 1, &at) && at == 1)
+    typing->same_as = x->slot;
   if (!x->is_null) return;
   typing->out = *x;
   typing->same_as = x->slot;

@@ -121,6 +121,11 @@ static char *outlet_cells(const pass *run, const bw_outlet *outlet, size_t lane)
   return bw_cell_at(outlet->type, outlet->cells, (run->first + origin) * outlet->length);
 }
 
+BW_INLINE void scatter(size_t size, char *cells, const uint32_t *origins, size_t count,
+                       const char *from, ptrdiff_t step) {
+  for (size_t i = 0; i < count; i++, from += step) memcpy(cells + size * origins[i], from, size);
+}
+
 static bw_status deliver(const pass *run, bw_outlet *outlet, const bw_vector *from,
                          bw_group group) {
   const bw_machine *machine = run->machine;
@@ -143,14 +148,20 @@ static bw_status deliver(const pass *run, bw_outlet *outlet, const bw_vector *fr
     return bw_convert(&call, outlet->type, group.end - group.begin,
                       outlet_cells(run, outlet, group.begin),
                       (bw_operand){data, from->lane_step, from->type});
-  const bool is_double = from->length == 1 && from->type == BW_DOUBLE && outlet->type == BW_DOUBLE;
-  for (size_t lane = group.begin; lane < group.end; lane++, data += from->lane_step) {
-    if (is_double)
-      memcpy((double *)outlet->cells + run->first + machine->origins[lane], data, sizeof(double));
+  const size_t size = bw_type_size(from->type);
+  if (from->length == 1 && from->type == outlet->type && !bw_type_is_big(from->type) &&
+      (size == 4 || size == 8)) {
+    char *cells = (char *)outlet->cells + run->first * size;
+    const uint32_t *origins = machine->origins + group.begin;
+    if (size == 8)
+      scatter(8, cells, origins, group.end - group.begin, data, from->lane_step);
     else
-      BW_TRY(bw_convert(&call, outlet->type, from->length, outlet_cells(run, outlet, lane),
-                        (bw_operand){data, from->step, from->type}));
+      scatter(4, cells, origins, group.end - group.begin, data, from->lane_step);
+    return BW_OK;
   }
+  for (size_t lane = group.begin; lane < group.end; lane++, data += from->lane_step)
+    BW_TRY(bw_convert(&call, outlet->type, from->length, outlet_cells(run, outlet, lane),
+                      (bw_operand){data, from->step, from->type}));
   return BW_OK;
 }
 
