@@ -36,10 +36,8 @@ math_context <- function(precision = NULL, rounding = NULL, emin = NULL, emax = 
 #' @rdname math_context
 #' @export
 with_context <- function(context, code) {
-  enclosing <- NULL
-  on.exit(.Call(ffi_context_pop, enclosing))
-  enclosing <- .Call(ffi_context_push, context)
-  code
+  result <- .Call(ffi_context_scope, context, quote(withVisible(code)), environment())
+  if (result$visible) result$value else invisible(result$value)
 }
 
 #' @export

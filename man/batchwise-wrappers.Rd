@@ -66,7 +66,8 @@
 R does not dispatch on these functions, so batchwise exports a wrapper for each. With a \code{Batch},
 \code{Mask} or \code{ScopedArray} among its arguments, a wrapper does what the base function would do for a
 plain array. Otherwise it passes the call, unchanged, to the next function of that name on the
-search path, so other packages' versions keep working.
+search path, so other packages' versions keep working. A wrapper has the base function's
+arguments, and \code{...} for any that another package's version adds.
 }
 \details{
 A package attached later, such as gmp or Rmpfr, can mask the wrappers in turn. Attach batchwise

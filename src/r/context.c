@@ -75,15 +75,9 @@ SEXP ffi_context_check(SEXP object) {
   return object;
 }
 
-/* with_context() evaluates its code in R, to keep its visibility, between these two calls. */
-SEXP ffi_context_push(SEXP object) {
-  SEXP saved = bw_r_keep(Rf_allocVector(RAWSXP, sizeof bw_r_context));
-  memcpy(RAW(saved), &bw_r_context, sizeof bw_r_context);
-  bw_r_context_merge(&bw_r_context, object);
-  return saved;
-}
-
-SEXP ffi_context_pop(SEXP saved) {
-  if (TYPEOF(saved) == RAWSXP && XLENGTH(saved) == sizeof bw_r_context) restore(RAW(saved));
-  return R_NilValue;
+/* The frame restores the context, so that no jump, even an interrupt of `on.exit()`, can skip it.
+ */
+SEXP ffi_context_scope(SEXP object, SEXP code, SEXP environment) {
+  bw_r_context_enter(object);
+  return bw_r_eval_block(code, environment);
 }

@@ -16,6 +16,7 @@ BW_ENTRY(ffi_operator, 3)
 
 /* wrapper.c */
 BW_ENTRY(ffi_any_ours, 2)
+BW_ENTRY(ffi_given_arguments, 2)
 
 /* scoped.c */
 BW_SETUP(bw_r_scoped_setup)
@@ -85,8 +86,7 @@ BW_ENTRY(ffi_format, 6)
 
 /* context.c */
 BW_ENTRY(ffi_context_check, 1)
-BW_ENTRY(ffi_context_push, 1)
-BW_ENTRY(ffi_context_pop, 1)
+BW_ENTRY(ffi_context_scope, 3)
 
 /* reduce.c */
 BW_ENTRY(ffi_reduce, 9)

@@ -1,19 +1,70 @@
-/* What the wrappers of base functions ask of their arguments. */
+/* What the wrappers of base functions ask of their arguments, which are variables of `frame`. */
 #include <stdio.h>
 
 #include "r/array.h"
 
-/* `frame` holds the dots. A missing argument is left for the wrapped function to judge. */
-SEXP ffi_any_ours(SEXP frame, SEXP count) {
-  for (int i = 1; i <= Rf_asInteger(count); i++) {
+/* `function(symbol)`, or `function()` for R_NilValue. */
+static SEXP ask(const char *function, SEXP symbol, SEXP frame) {
+  SEXP name = Rf_install(function);
+  SEXP value = Rf_eval(PROTECT(Rf_isNull(symbol) ? Rf_lang1(name) : Rf_lang2(name, symbol)), frame);
+  UNPROTECT(1);
+  return value;
+}
+
+static bool is_missing(SEXP symbol, SEXP frame) {
+  return Rf_asLogical(ask("missing", symbol, frame));
+}
+
+/* A missing argument is left for the wrapped function to judge. */
+static bool is_ours(SEXP symbol, SEXP frame) {
+  if (is_missing(symbol, frame)) return false;
+  const bw_r_kind kind = bw_r_kind_of(PROTECT(bw_r_eval(symbol, frame)));
+  UNPROTECT(1);
+  return kind != BW_R_PLAIN && kind != BW_R_FOREIGN;
+}
+
+static bool any_dot_is_ours(SEXP frame) {
+  const int count = Rf_asInteger(ask("...length", R_NilValue, frame));
+  for (int i = 1; i <= count; i++) {
     char name[16];
     (void)snprintf(name, sizeof name, "..%d", i);
-    SEXP symbol = Rf_install(name);
-    SEXP is_missing = PROTECT(Rf_lang2(Rf_install("missing"), symbol));
-    const bool given = !Rf_asLogical(Rf_eval(is_missing, frame));
-    const bw_r_kind kind = given ? bw_r_kind_of(PROTECT(bw_r_eval(symbol, frame))) : BW_R_FOREIGN;
-    UNPROTECT(1 + given);
-    if (kind != BW_R_PLAIN && kind != BW_R_FOREIGN) return Rf_ScalarLogical(TRUE);
+    if (is_ours(Rf_install(name), frame)) return true;
+  }
+  return false;
+}
+
+/* Looks at `arguments` in order, and at the dots only if they come first or it is NULL. */
+SEXP ffi_any_ours(SEXP frame, SEXP arguments) {
+  if (Rf_isNull(arguments) || VECTOR_ELT(arguments, 0) == R_DotsSymbol)
+    return Rf_ScalarLogical(any_dot_is_ours(frame));
+  for (R_xlen_t i = 0; i < XLENGTH(arguments); i++) {
+    SEXP symbol = VECTOR_ELT(arguments, i);
+    if (symbol != R_DotsSymbol && is_ours(symbol, frame)) return Rf_ScalarLogical(TRUE);
   }
   return Rf_ScalarLogical(FALSE);
+}
+
+/* A caller's own missing argument counts as given. */
+static bool is_given(SEXP symbol, SEXP fallback, SEXP frame) {
+  if (symbol == R_DotsSymbol || !is_missing(symbol, frame)) return true;
+  SEXP written = ask("substitute", symbol, frame);
+  return TYPEOF(written) == SYMSXP && written != fallback;
+}
+
+/* The arguments that pass on those of `formals` that were given, as in alist(x = x, ...). */
+SEXP ffi_given_arguments(SEXP frame, SEXP formals) {
+  SEXP names = Rf_getAttrib(formals, R_NamesSymbol);
+  SEXP arguments = PROTECT(Rf_allocVector(VECSXP, XLENGTH(formals)));
+  SEXP tags = PROTECT(Rf_allocVector(STRSXP, XLENGTH(formals)));
+  R_xlen_t count = 0;
+  for (R_xlen_t i = 0; i < XLENGTH(formals); i++) {
+    SEXP symbol = Rf_installTrChar(STRING_ELT(names, i));
+    if (!is_given(symbol, VECTOR_ELT(formals, i), frame)) continue;
+    if (symbol != R_DotsSymbol) SET_STRING_ELT(tags, count, STRING_ELT(names, i));
+    SET_VECTOR_ELT(arguments, count++, symbol);
+  }
+  Rf_setAttrib(arguments, R_NamesSymbol, tags);
+  arguments = Rf_xlengthgets(arguments, count);
+  UNPROTECT(2);
+  return arguments;
 }
