@@ -193,27 +193,39 @@ static bw_status combine(const bw_reduction *reduction, bw_call *call, void *sta
   return BW_OK;
 }
 
-/* Turns the sum of squares into n * (sum of squares) - sum^2. The sum is squared as its first few
-   far-apart parts. It has more only when the data are spread so widely that nothing cancels, and
-   those are then thousands of bits too small to matter. */
-static bw_status centre_squares(moments *self, bw_call *call, int64_t precision) {
-  enum { MOST_PARTS = 16 };
-  const int64_t bits = 2 * FLINT_MAX(precision, self->precision) + 256;
+/* Turns the sum of squares into n * (sum of squares) - sum^2, or a number on the same side of every
+   one of `bits` bits. The sum is squared one far-apart part at a time, until the rest cannot
+   matter: from part k on, they change the square by less than 8 times part 0 times part k. */
+static bw_status centre_squares(moments *self, bw_call *call, int64_t bits) {
+  enum { MOST_PARTS = 256 };
   bw_sparse_sum *squares = &self->totals[1].mid;
   arf_struct parts[MOST_PARTS];
   int count = 0;
+  fmpz_t bound;
+  fmpz_init(bound);
   bw_status status = bw_sparse_sum_scale(squares, call, &(fmpz){(fmpz)self->count});
-  for (bool is_more = true; status == BW_OK && is_more && count < MOST_PARTS; count++) {
-    arf_init(&parts[count]);
-    status = bw_sparse_sum_take(&self->totals[0].mid, call, bits, &parts[count]);
-    is_more = !arf_is_zero(&parts[count]);
-    for (int k = 0; status == BW_OK && k <= count; k++) {
-      arf_mul(self->scratch, &parts[k], &parts[count], ARF_PREC_EXACT, ARF_RND_DOWN);
+  for (bool is_done = false; status == BW_OK && !is_done && count < MOST_PARTS; count++) {
+    arf_ptr part = &parts[count];
+    arf_init(part);
+    status = bw_sparse_sum_take(&self->totals[0].mid, call, bits + 2 * self->precision, part);
+    is_done = arf_is_zero(part);
+    if (status == BW_OK && !is_done && count > 0) {
+      fmpz_add(bound, ARF_EXPREF(parts), ARF_EXPREF(part));
+      fmpz_add_ui(bound, bound, 3);
+      status = bw_sparse_sum_is_clear(squares, call, bits, bound, &is_done);
+    }
+    for (int k = 0; status == BW_OK && !is_done && k <= count; k++) {
+      arf_mul(self->scratch, &parts[k], part, ARF_PREC_EXACT, ARF_RND_DOWN);
       arf_mul_si(self->scratch, self->scratch, k == count ? -1 : -2, ARF_PREC_EXACT, ARF_RND_DOWN);
       status = bw_sparse_sum_add(squares, call, self->scratch);
     }
+    if (status == BW_OK && !is_done && count == MOST_PARTS - 1)
+      status = bw_fail(call->report, BW_LIMIT,
+                       "The elements have too many widely different sizes for their variance to "
+                       "be rounded correctly. Raise the precision.");
   }
   while (count > 0) arf_clear(&parts[--count]);
+  fmpz_clear(bound);
   return status;
 }
 
@@ -271,9 +283,9 @@ static bw_status store_part(const bw_reduction *reduction, bw_call *call, moment
     if (isnan(special) || sum->is_unbounded) arb_indeterminate(out);
     return BW_OK;
   }
-  if (is_spread) BW_TRY(centre_squares(self, call, precision));
   const int64_t wanted = call->context->exact && !is_ball ? call->context->max_bits : precision;
   const int64_t bits = (is_spread ? 2 : 1) * (wanted + 4) + arf_bits(divisor);
+  if (is_spread) BW_TRY(centre_squares(self, call, bits));
   BW_TRY(
       bw_sparse_sum_get(is_spread ? &self->totals[1].mid : &sum->mid, call, bits, self->scratch));
   if (is_ball) return store_ball(reduction, call, self, sum, divisor, precision, out);

@@ -162,6 +162,18 @@ bw_status bw_sparse_sum_scale(bw_sparse_sum *sum, bw_call *call, const fmpz_t fa
   return status;
 }
 
+/* Rounds `part` to `bits` bits, and returns the difference to the sum. */
+static bw_status give_back_excess(bw_sparse_sum *sum, bw_call *call, int64_t bits, arf_t part) {
+  arf_t rest;
+  arf_init(rest);
+  arf_swap(rest, part);
+  arf_set_round(part, rest, bits, ARF_RND_NEAR);
+  arf_sub(rest, rest, part, ARF_PREC_EXACT, ARF_RND_DOWN);
+  const bw_status status = push(sum, call, rest);
+  arf_clear(rest);
+  return status;
+}
+
 /* Terms are gathered from the top until all that remain come to less than a quarter of the unit,
    and rounding the part to nearest gives back at most half of one. */
 bw_status bw_sparse_sum_take(bw_sparse_sum *sum, bw_call *call, int64_t bits, arf_t part) {
@@ -175,15 +187,7 @@ bw_status bw_sparse_sum_take(bw_sparse_sum *sum, bw_call *call, int64_t bits, ar
     drop_top(sum);
     if (taken % 4096 == 0) BW_TRY(bw_task_poll(call->task));
   }
-  if (sum->count == 0) return BW_OK;
-  arf_t rest;
-  arf_init(rest);
-  arf_swap(rest, part);
-  arf_set_round(part, rest, bits, ARF_RND_NEAR);
-  arf_sub(rest, rest, part, ARF_PREC_EXACT, ARF_RND_DOWN);
-  const bw_status status = push(sum, call, rest);
-  arf_clear(rest);
-  return status;
+  return sum->count == 0 ? BW_OK : give_back_excess(sum, call, bits, part);
 }
 
 bw_status bw_sparse_sum_get(bw_sparse_sum *sum, bw_call *call, int64_t bits, arf_t out) {
@@ -202,6 +206,24 @@ bw_status bw_sparse_sum_get(bw_sparse_sum *sum, bw_call *call, int64_t bits, arf
   arf_add(out, out, leading, ARF_PREC_EXACT, ARF_RND_DOWN);
   if (status == BW_OK) status = push(sum, call, next);
   if (status == BW_OK) status = bw_sparse_sum_add(sum, call, leading);
+  arf_clear(leading);
+  arf_clear(next);
+  return status;
+}
+
+/* What follows the leading part is under 3/4 of its last unit, so no multiple of that unit is
+   nearer to the sum than a third of it. */
+bw_status bw_sparse_sum_is_clear(bw_sparse_sum *sum, bw_call *call, int64_t bits,
+                                 const fmpz_t exponent, bool *is_clear) {
+  arf_t leading, next;
+  arf_init(leading);
+  arf_init(next);
+  bw_status status = bw_sparse_sum_take(sum, call, bits + 2, leading);
+  if (status == BW_OK) status = give_back_excess(sum, call, bits + 2, leading);
+  if (status == BW_OK) status = bw_sparse_sum_take(sum, call, 64, next);
+  *is_clear = !arf_is_zero(next) && _fmpz_sub_small(ARF_EXPREF(next), exponent) > 4;
+  if (status == BW_OK) status = push(sum, call, next);
+  if (status == BW_OK) status = push(sum, call, leading);
   arf_clear(leading);
   arf_clear(next);
   return status;

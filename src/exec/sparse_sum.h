@@ -43,4 +43,9 @@ BW_CHECKED bw_status bw_sparse_sum_take(bw_sparse_sum *sum, bw_call *call, int64
 /* The sum, or a stand-in that lies on the same side as it of every number of `bits` bits. */
 BW_CHECKED bw_status bw_sparse_sum_get(bw_sparse_sum *sum, bw_call *call, int64_t bits, arf_t out);
 
+/* Whether the sum is more than 2^exponent away from every number of `bits` bits. It may say no when
+   the margin is slight. */
+BW_CHECKED bw_status bw_sparse_sum_is_clear(bw_sparse_sum *sum, bw_call *call, int64_t bits,
+                                            const fmpz_t exponent, bool *is_clear);
+
 #endif
