@@ -229,7 +229,7 @@ static bw_status match_sorted(const matching *job, size_t *order) {
 
 /* Hashes are no help across types, nor for balls, which can overlap without being alike. */
 static bw_status match(const matching *job) {
-  if (job->x.type == job->table.type && !bw_type_is_ball(job->x.type)) return match_hashed(job);
+  if (job->x.type == job->table.type && bw_types[job->x.type]->hash) return match_hashed(job);
   size_t *order = bw_memory_new(job->table_count, sizeof *order);
   const bw_status status = order ? match_sorted(job, order) : bw_fail_memory(job->call->report);
   bw_memory_free(order);

@@ -50,19 +50,6 @@ static bw_status compare(const void *a, const void *b, int *order) {
   return bw_compare(BW_BALL, a, BW_BALL, b, order);
 }
 
-/* Of the midpoint. Balls that hash apart may still overlap: only sorting can show that none do. */
-static uint64_t hash(const void *cell) {
-  const bw_ball *x = cell;
-  arf_srcptr mid = arb_midref(x->value);
-  uint64_t mixed =
-      bw_hash_mix(bw_integer_row.hash(ARF_EXPREF(mid)), 2 * ARF_XSIZE(mid) + x->missing);
-  mp_srcptr limbs = NULL;
-  mp_size_t size = 0;
-  ARF_GET_MPN_READONLY(limbs, size, mid);
-  for (mp_size_t i = 0; i < size; i++) mixed = bw_hash_mix(mixed, limbs[i]);
-  return mixed;
-}
-
 void bw_numeral_store_arb(arb_t out, const bw_numeral *mid, const bw_numeral *radius,
                           int64_t precision) {
   bw_numeral_enclose(out, mid, precision);
@@ -239,7 +226,6 @@ const bw_type bw_ball_row = {
     .heap_bytes = heap_bytes,
     .precision = precision_of,
     .compare = compare,
-    .hash = hash,
     .parse = parse,
     .print = print,
     .save = save,

@@ -53,12 +53,6 @@ static const void *part_of(const void *cell, bool imaginary, bw_ball *holder) {
   return bw_element_part(BW_COMPLEX_BALL, cell, imaginary, holder).cell;
 }
 
-static uint64_t hash(const void *cell) {
-  bw_ball real, imaginary;
-  return bw_hash_mix(3 * bw_ball_row.hash(part_of(cell, false, &real)),
-                     bw_ball_row.hash(part_of(cell, true, &imaginary)));
-}
-
 static bw_status store(bw_call *call, void *cell, bw_reading *reading) {
   bw_complex_ball *z = cell;
   const int64_t precision = bw_result_precision(call, 0);
@@ -133,7 +127,6 @@ const bw_type bw_complex_ball_row = {
     .heap_bytes = heap_bytes,
     .precision = precision_of,
     .compare = compare,
-    .hash = hash,
     .parse = parse,
     .print = print,
     .save = save,

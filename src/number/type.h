@@ -95,7 +95,8 @@ typedef struct {
 
   /* Orders two elements, neither NA nor NaN, as sort() does: -1, 0 or 1, or BW_UNDECIDED. */
   bw_status (*compare)(const void *a, const void *b, int *order);
-  /* Equal values hash alike, whatever their precision. */
+  /* Equal values hash alike, whatever their precision. NULL for balls, which can overlap without
+     being alike. */
   uint64_t (*hash)(const void *cell);
 
   /* Reads UTF-8 text exactly, and rounds at most once. */
