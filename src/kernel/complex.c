@@ -158,6 +158,21 @@ static bw_status widen_to_exact(problem *p) {
   return bw_exact_precision(p->function, p->call, p->arity, ranges, &p->precision);
 }
 
+static bool is_at_edge(const problem *p, double *answer) {
+  double sketches[BW_MAX_ARITY];
+  for (int k = 0; k < p->arity; k++)
+    sketches[k] = bw_part_equals(p->parts[p->arity + k], 0) ? bw_part_sketch(p->parts[k]) : NAN;
+  return p->function->complex_edge(sketches, answer);
+}
+
+static bw_status set_double(const problem *p, double answer) {
+  mpc_t value;
+  mpc_init2(value, p->precision);
+  mpfr_clear_flags();
+  if (isinf(answer)) mpfr_set_divby0();
+  return store(p, value, mpc_set_d_d(value, answer, isnan(answer) ? NAN : 0, MPC_RNDNN));
+}
+
 static bw_status solve(problem *p) {
   const bw_function *function = p->function;
   const bool periodic = function->periodic || function->periodic_in_complex;
@@ -165,6 +180,8 @@ static bw_status solve(problem *p) {
   if (p->call->context->exact) BW_TRY(widen_to_exact(p));
   BW_TRY(bw_check_precision(p->call, p->precision));
   if (any_part(p, is_not_finite)) return has_mpc(function) ? by_mpc(p) : set_nan(p);
+  double answer = 0;
+  if (function->complex_edge && is_at_edge(p, &answer)) return set_double(p, answer);
   if (!has_mpc(function)) return by_ziv(p);
 
   const bool polynomial = function->degree > BW_DEGREE_0;

@@ -70,6 +70,11 @@ static bool log_base_edge(const double *x, double *value) {
   return false;
 }
 
+static bool complex_log_base_edge(const double *x, double *value) {
+  if (x[0] >= 0 && x[1] >= 0) return log_base_edge(x, value);
+  return bw_edge(x[0] == 0 || x[1] == 1, NAN, value) || bw_edge(x[1] == 0, 0, value);
+}
+
 static void ball_log(arb_ptr out, arb_srcptr x, slong precision) {
   if (arb_is_zero(x))
     bw_arb_set_final(out, -INFINITY);
@@ -93,12 +98,30 @@ static void ball_log_base(arb_ptr out, arb_srcptr x, arb_srcptr base, slong prec
   arb_clear(divisor);
 }
 
+/* The real part is exact when |z|^2 is a power of a whole base. */
+static void sharpen_real_part(arb_ptr real, acb_srcptr z, ulong base, slong precision) {
+  arb_t norm;
+  arb_init(norm);
+  arb_sqr(norm, acb_realref(z), 2 * precision);
+  arb_addmul(norm, acb_imagref(z), acb_imagref(z), 2 * precision);
+  arb_log_base_ui(norm, norm, base, precision);
+  if (arb_is_int(norm)) arb_mul_2exp_si(real, norm, -1);
+  arb_clear(norm);
+}
+
 static void complex_ball_log_base(acb_ptr out, acb_srcptr z, acb_srcptr base, slong precision) {
   acb_t divisor;
   acb_init(divisor);
   acb_log(divisor, base, precision + 8);
   acb_log(out, z, precision + 8);
   acb_div(out, out, divisor, precision);
+  arf_srcptr whole = arb_midref(acb_realref(base));
+  if (acb_is_int(base) && arf_cmp_si(whole, 1) > 0 && arf_cmpabs_2exp_si(whole, 60) < 0 &&
+      arb_is_finite(acb_realref(out))) {
+    arb_mul_2exp_si(acb_realref(divisor), acb_realref(out), 1);
+    if (arb_contains_int(acb_realref(divisor)))
+      sharpen_real_part(acb_realref(out), z, (ulong)arf_get_si(whole, ARF_RND_NEAR), precision);
+  }
   acb_clear(divisor);
 }
 
@@ -140,7 +163,8 @@ static const bw_kernel rows[] = {
    .loops = {BW_DOUBLE_LOOPS, [BW_COMPLEX] = bw_complex_loop, BW_REAL_LOOPS, BW_COMPLEX_LOOPS},
    .detail = &(const bw_function){.real = log_base_double, .complex_binary = log_base_complex,
                                   .rational = rational_log_base, .arb2 = ball_log_base,
-                                  .acb2 = complex_ball_log_base, .edge = log_base_edge}},
+                                  .acb2 = complex_ball_log_base, .edge = log_base_edge,
+                                  .complex_edge = complex_log_base_edge}},
   {BW_ROW_1("log2", "x"), .rule = bw_rule_numeric, .loops = {EVERY_LOOP(log2)},
    .detail = &(const bw_function){.complex_unary = log2_complex, .rational = rational_log2,
                                   .mpfr1 = mpfr_log2, .arb1 = ball_log2,

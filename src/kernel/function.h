@@ -53,6 +53,8 @@ typedef struct {
      the exact answer. It sees a sketch of each operand: a nearby double that is finite, zero or
      whole only if the operand is, and lies on the same side of every integer below 2^52. */
   bool (*edge)(const double *x, double *value);
+  /* The same for complex floats. It sees NaN for an operand that is not real. */
+  bool (*complex_edge)(const double *x, double *value);
   /* Whether the value is 1 although an operand is NA or NaN. */
   bool (*is_one_anyway)(const bw_part *x);
   /* Enough bits for the exact value, if it is a float. NULL means those of all the operands. */

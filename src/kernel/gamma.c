@@ -2,7 +2,7 @@
 #include "kernel/function.h"
 #include "kernel/rmath.h"
 
-#include BW_ARB(arb_poly.h)
+#include BW_ARB(acb_poly.h)
 
 static double gamma_double(const double *x) { return bw_rmath.gamma(x[0]); }
 static double lgamma_double(const double *x) { return bw_rmath.log_gamma(x[0]); }
@@ -168,66 +168,76 @@ static void ball_lfactorial(arb_ptr out, arb_srcptr x, slong precision) {
   mag_clear(size);
 }
 
+/* pi times the n-th derivative of cot(pi z). */
+static void cotangent_derivative(acb_ptr out, acb_srcptr z, slong n, slong precision) {
+  acb_poly_t series;
+  acb_poly_init(series);
+  acb_poly_set_coeff_acb(series, 0, z);
+  acb_poly_set_coeff_si(series, 1, 1);
+  acb_poly_cot_pi_series(series, series, n + 1, precision);
+  arb_t factor;
+  arb_init(factor);
+  acb_poly_get_coeff_acb(out, series, n);
+  arb_fac_ui(factor, (ulong)n, precision);
+  acb_mul_arb(out, out, factor, precision);
+  arb_const_pi(factor, precision);
+  acb_mul_arb(out, out, factor, precision);
+  arb_clear(factor);
+  acb_poly_clear(series);
+}
+
+/* psi_n(z) = (-1)^n psi_n(1 - z) - pi d^n/dz^n cot(pi z)  (DLMF 5.15.6). */
+static void reflected_psigamma(acb_ptr out, acb_srcptr z, acb_srcptr order, slong precision) {
+  const slong n = arf_get_si(arb_midref(acb_realref(order)), ARF_RND_NEAR);
+  const slong working = precision + 16;
+  acb_t term;
+  acb_init(term);
+  acb_neg(term, z);
+  acb_add_ui(term, term, 1, working + acb_bits(z));
+  acb_polygamma(out, order, term, working);
+  if (n % 2) acb_neg(out, out);
+  cotangent_derivative(term, z, n, working);
+  acb_sub(out, out, term, precision);
+  acb_clear(term);
+}
+
+/* Arb cannot be interrupted. Its time grows with the order, and it sums one term for each unit left
+   of zero. */
 static void complex_ball_psigamma(acb_ptr out, acb_srcptr z, acb_srcptr order, slong precision) {
-  /* Arb's time grows with the order, and it cannot be interrupted. */
   arf_srcptr n = arb_midref(acb_realref(order));
-  if (acb_is_int(order) && arf_sgn(n) >= 0 && arf_cmpabs_2exp_si(n, 16) < 0)
+  arb_t far_left;
+  arb_init(far_left);
+  arb_set_si(far_left, -(1 << 16));
+  const bool is_usable = acb_is_int(order) && arf_sgn(n) >= 0 && arf_cmpabs_2exp_si(n, 16) < 0;
+  if (is_usable && arb_is_negative(acb_realref(z)) && arf_cmpabs_2exp_si(n, 10) < 0)
+    reflected_psigamma(out, z, order, precision);
+  else if (is_usable && arb_gt(acb_realref(z), far_left))
     acb_polygamma(out, order, z, precision);
   else
     acb_indeterminate(out);
+  arb_clear(far_left);
 }
 
 static void complex_ball_trigamma(acb_ptr out, acb_srcptr z, slong precision) {
   acb_t one;
   acb_init(one);
   acb_one(one);
-  acb_polygamma(out, one, z, precision);
+  complex_ball_psigamma(out, z, one, precision);
   acb_clear(one);
 }
 
-/* pi times the n-th derivative of cot(pi x). */
-static void cotangent_derivative(arb_ptr out, arb_srcptr x, slong n, slong precision) {
-  arb_poly_t series;
-  arb_poly_init(series);
-  arb_poly_set_coeff_arb(series, 0, x);
-  arb_poly_set_coeff_si(series, 1, 1);
-  arb_poly_cot_pi_series(series, series, n + 1, precision);
-  arb_t factor;
-  arb_init(factor);
-  arb_poly_get_coeff_arb(out, series, n);
-  arb_fac_ui(factor, (ulong)n, precision);
-  arb_mul(out, out, factor, precision);
-  arb_const_pi(factor, precision);
-  arb_mul(out, out, factor, precision);
-  arb_clear(factor);
-  arb_poly_clear(series);
-}
-
-/* Arb sums one term for each unit left of zero, so there it is asked for the reflection:
-   psi_n(x) = (-1)^n psi_n(1 - x) - pi d^n/dx^n cot(pi x)  (DLMF 5.15.6). */
 static void ball_psigamma(arb_ptr out, arb_srcptr x, arb_srcptr order, slong precision) {
-  const bool reflect = arb_is_negative(x) && arb_is_int(order) && arb_is_nonnegative(order) &&
-                       arf_cmpabs_2exp_si(arb_midref(order), 10) < 0;
-  const slong working = precision + 16;
-  acb_t z, n;
+  acb_t z, n, value;
   acb_init(z);
   acb_init(n);
+  acb_init(value);
   acb_set_arb(z, x);
   acb_set_arb(n, order);
-  if (reflect) {
-    acb_sub_ui(z, z, 1, working + arb_bits(x));
-    acb_neg(z, z);
-  }
-  complex_ball_psigamma(z, z, n, working);
-  if (reflect) {
-    const slong times = arf_get_si(arb_midref(order), ARF_RND_NEAR);
-    if (times % 2) acb_neg(z, z);
-    cotangent_derivative(out, x, times, working);
-    acb_sub_arb(z, z, out, working);
-  }
-  arb_set_round(out, acb_realref(z), precision);
+  complex_ball_psigamma(value, z, n, precision + 16);
+  arb_set_round(out, acb_realref(value), precision);
   acb_clear(z);
   acb_clear(n);
+  acb_clear(value);
 }
 
 static void ball_trigamma(arb_ptr out, arb_srcptr x, slong precision) {
@@ -298,7 +308,7 @@ static const bw_kernel rows[] = {
    .may_call_r = BW_ON_FLOATING, .loops = {EVERY_LOOP},
    .detail = &(const bw_function){RMATH(psigamma), .arb2 = ball_psigamma,
                                   .acb2 = complex_ball_psigamma, .edge = psigamma_edge,
-                                  .whole = 1 << 1}},
+                                  .complex_edge = psigamma_edge, .whole = 1 << 1}},
   {BW_ROW_2("beta", "a", "b"), .rule = bw_rule_numeric, .may_call_r = BW_ON_FLOATING,
    .loops = {BW_DOUBLE_LOOPS, BW_REAL_LOOPS},
    .detail = &(const bw_function){RMATH(beta), .rational = rational_beta, .arb2 = ball_beta,

@@ -192,18 +192,20 @@ static void ball_places(arb_ptr out, arb_srcptr x, arb_srcptr places, slong prec
   arb_clear(ten);
 }
 
-static void ball_signif(arb_ptr out, arb_srcptr x, arb_srcptr digits, slong precision) {
+/* The digits are counted in `size`. */
+static void ball_digits(arb_ptr out, arb_srcptr x, arb_srcptr size, arb_srcptr digits,
+                        slong precision) {
   if (arb_is_zero(x) || !arb_is_finite(x)) {
     arb_set(out, x);
     return;
   }
-  const slong working = precision + arb_bits(x) + 2 * FLINT_BITS;
+  const slong working = precision + arb_bits(size) + 2 * FLINT_BITS;
   arb_t place, places, other;
   arb_init(place);
   arb_init(places);
   arb_init(other);
   /* Near a power of ten, the leading digit may be in either of two places. */
-  arb_abs(place, x);
+  arb_abs(place, size);
   arb_log_base_ui(place, place, 10, working);
   if (arb_is_finite(place) && mag_cmp_2exp_si(arb_radref(place), -2) < 0) {
     for (int end = 0; end < 2; end++) {
@@ -227,35 +229,103 @@ static void ball_signif(arb_ptr out, arb_srcptr x, arb_srcptr digits, slong prec
   arb_clear(other);
 }
 
+static void ball_signif(arb_ptr out, arb_srcptr x, arb_srcptr digits, slong precision) {
+  ball_digits(out, x, x, digits, precision);
+}
+
+static void complex_ball_places(acb_ptr out, acb_srcptr z, acb_srcptr places, slong precision) {
+  ball_places(acb_realref(out), acb_realref(z), acb_realref(places), precision);
+  ball_places(acb_imagref(out), acb_imagref(z), acb_realref(places), precision);
+}
+
+static void complex_ball_round(acb_ptr out, acb_srcptr z, slong precision) {
+  ball_round(acb_realref(out), acb_realref(z), precision);
+  ball_round(acb_imagref(out), acb_imagref(z), precision);
+}
+
+static void complex_ball_signif(acb_ptr out, acb_srcptr z, acb_srcptr digits, slong precision) {
+  arb_t larger, other;
+  arb_init(larger);
+  arb_init(other);
+  arb_abs(larger, acb_realref(z));
+  arb_abs(other, acb_imagref(z));
+  arb_max(larger, larger, other, precision + acb_bits(z));
+  ball_digits(acb_realref(out), acb_realref(z), larger, acb_realref(digits), precision);
+  ball_digits(acb_imagref(out), acb_imagref(z), larger, acb_realref(digits), precision);
+  arb_clear(larger);
+  arb_clear(other);
+}
+
 static bool places_edge(const double *x, double *value) {
   return bw_edge(x[0] == 0 || isinf(x[0]), x[0], value);
 }
 
-/* Each part of a complex number is rounded by the row's real function. */
-static BW_STEP(partwise_step) {
-  const int arity = binding->kernel->arity;
-  const int64_t precision = bw_parts_precision(call, x, arity);
-  const bw_function *function = bw_binding_function(binding);
-  bw_big_complex *z = out;
-  bw_complex_ball *ball = out;
-  BW_TRY(bw_check_precision(call, precision));
-  for (int imaginary = 0; imaginary < 2; imaginary++) {
-    bw_ball holders[2];
-    const bw_part parts[] = {
-        bw_element_part(x[0].type, x[0].cell, imaginary, &holders[0]),
-        bw_element_part(x[arity - 1].type, x[arity - 1].cell, false, &holders[1])};
-    if (binding->result == BW_COMPLEX_BALL)
-      bw_ball_evaluate(function, imaginary ? acb_imagref(ball->value) : acb_realref(ball->value),
-                       arity, parts, precision);
-    else
-      BW_TRY(bw_float_evaluate(function, call, imaginary ? &z->imaginary : &z->real, arity, parts,
-                               precision));
+#define DECIMAL(name)                                                                              \
+  {                                                                                                \
+    .real = name##_double, .complex_binary = name##_complex, .integer = integer_##name,            \
+    .rational = rational_##name, .arb2 = ball_##name, .acb2 = complex_ball_##name,                 \
+    .edge = places_edge, .whole = 1 << 1                                                           \
   }
-  if (binding->result == BW_COMPLEX_BALL) bw_complex_ball_finish(ball, precision);
+
+static const bw_function places_function = DECIMAL(places), signif_function = DECIMAL(signif);
+
+/* Balls and fractions have no -0, so it is put back. */
+static bw_status round_float(const bw_function *function, bw_call *call, bw_float *out, int arity,
+                             const bw_part *x, int64_t precision) {
+  BW_TRY(bw_float_evaluate(function, call, out, arity, x, precision));
+  if (out->kind == MPFR_ZERO_KIND && bw_part_sketch(x[0]) < 0) out->kind = -MPFR_ZERO_KIND;
   return BW_OK;
 }
 
+static BW_STEP(float_places_step) {
+  return round_float(&places_function, call, out, 2, x, bw_parts_precision(call, x, 2));
+}
+
+static bw_status round_parts(const bw_function *function, bw_call *call, bw_big_complex *out,
+                             int arity, bw_part z, bw_part places, int64_t precision) {
+  BW_TRY(round_float(function, call, &out->real, arity, (bw_part[]){bw_part_real(z), places},
+                     precision));
+  return round_float(function, call, &out->imaginary, arity,
+                     (bw_part[]){bw_part_imaginary(z), places}, precision);
+}
+
+static BW_STEP(partwise_step) {
+  const int arity = binding->kernel->arity;
+  return round_parts(bw_binding_function(binding), call, out, arity, x[0],
+                     bw_part_real(x[arity - 1]), bw_parts_precision(call, x, arity));
+}
+
+/* floor(log10(|x|)), or the least slong for 0 and what is not finite. */
+static slong float_leading_place(bw_part x) {
+  MPFR_DECL_INIT(place, 2 * FLINT_BITS);
+  bw_dyadic holder;
+  __mpfr_struct size = *bw_part_view(&holder, x, FLINT_BITS, MPFR_RNDA);
+  MPFR_SIGN(&size) = 1;
+  mpfr_log10(place, &size, MPFR_RNDD);
+  bw_dyadic_release(&holder);
+  return mpfr_number_p(place) ? mpfr_get_si(place, MPFR_RNDD) : WORD_MIN;
+}
+
+static BW_STEP(complex_signif_step) {
+  const slong real = float_leading_place(bw_part_real(x[0]));
+  const slong imaginary = float_leading_place(bw_part_imaginary(x[0]));
+  const double digits = bw_part_sketch(bw_part_real(x[1]));
+  const int64_t precision = bw_parts_precision(call, x, 2);
+  if (isnan(digits))
+    return round_parts(&places_function, call, out, 2, x[0], bw_part_real(x[1]), precision);
+  fmpz_t places;
+  fmpz_init(places);
+  fmpz_set_d(places, fmax(digits, 1));
+  fmpz_sub_si(places, places, FLINT_MAX(real, imaginary) + 1);
+  const bw_status status = round_parts(&places_function, call, out, 2, x[0],
+                                       (bw_part){BW_BIG_INTEGER, places}, precision);
+  fmpz_clear(places);
+  return status;
+}
+
+static BW_STEP_LOOP(float_places, float_places_step)
 static BW_STEP_LOOP(partwise, partwise_step)
+static BW_STEP_LOOP(complex_signif, complex_signif_step)
 
 /* clang-format off */
 #define WHOLE_ROW(name, mpfr_function, ...)                                                        \
@@ -265,28 +335,24 @@ static BW_STEP_LOOP(partwise, partwise_step)
              BW_REAL_LOOPS, __VA_ARGS__},                                                          \
    .detail = &(const bw_function){.complex_unary = round_complex, .integer = integer_keep,         \
                                   .rational = rational_##name, .mpfr1 = mpfr_function,             \
-                                  .arb1 = ball_##name}}
+                                  .arb1 = ball_##name, .acb1 = complex_ball_round}}
 
-#define PARTWISE_LOOPS                                                                             \
-  [BW_COMPLEX] = bw_complex_loop, [BW_BIG_COMPLEX] = partwise, [BW_COMPLEX_BALL] = partwise
-
-#define DECIMAL(name)                                                                              \
-  &(const bw_function){.real = name##_double, .complex_binary = name##_complex,                    \
-                       .integer = integer_##name, .rational = rational_##name,                     \
-                       .arb2 = ball_##name, .edge = places_edge, .whole = 1 << 1}
+#define PARTWISE_LOOPS(loop)                                                                       \
+  [BW_COMPLEX] = bw_complex_loop, [BW_BIG_COMPLEX] = loop, [BW_COMPLEX_BALL] = bw_complex_ball_loop
 
 static const bw_kernel rows[] = {
   WHOLE_ROW(floor, mpfr_rint_floor, ),
   WHOLE_ROW(ceiling, mpfr_rint_ceil, ),
   WHOLE_ROW(trunc, mpfr_rint_trunc, ),
-  WHOLE_ROW(round, mpfr_rint_roundeven, PARTWISE_LOOPS),
+  WHOLE_ROW(round, mpfr_rint_roundeven, PARTWISE_LOOPS(partwise)),
   {BW_ROW_2("round", "x", "digits"), .rule = bw_rule_numeric, .silent = BW_ON_FLOATING,
-   .loops = {BW_DOUBLE_LOOPS, BW_EXACT_LOOPS, BW_REAL_LOOPS, PARTWISE_LOOPS},
-   .detail = DECIMAL(places)},
+   .loops = {BW_DOUBLE_LOOPS, BW_EXACT_LOOPS, [BW_BIG_FLOAT] = float_places,
+             [BW_BALL] = bw_ball_loop, PARTWISE_LOOPS(partwise)},
+   .detail = &places_function},
   {BW_ROW("signif", {.name = "x"}, {"digits", true, BW_DOUBLE, 6}), .rule = bw_rule_numeric,
    .silent = BW_ON_FLOATING,
-   .loops = {BW_DOUBLE_LOOPS, [BW_COMPLEX] = bw_complex_loop, BW_EXACT_LOOPS, BW_REAL_LOOPS},
-   .detail = DECIMAL(signif)},
+   .loops = {BW_DOUBLE_LOOPS, BW_EXACT_LOOPS, BW_REAL_LOOPS, PARTWISE_LOOPS(complex_signif)},
+   .detail = &signif_function},
 };
 /* clang-format on */
 

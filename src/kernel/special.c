@@ -225,11 +225,13 @@ static const bw_kernel rows[] = {
                                   .acb1 = acb_hypgeom_ei, .arb_first = true}},
   {BW_ROW_3("hyp1f1", "a", "b", "x"), .rule = bw_rule_numeric, .loops = {BY_ARB, BY_ACB},
    .detail = &(const bw_function){.rational = rational_confluent, .arbs = ball_confluent,
-                                  .acbs = complex_ball_confluent, .edge = confluent_edge}},
+                                  .acbs = complex_ball_confluent, .edge = confluent_edge,
+                                  .complex_edge = confluent_edge}},
   {BW_ROW("hyp2f1", {.name = "a"}, {.name = "b"}, {.name = "c"}, {.name = "x"}),
    .rule = bw_rule_numeric, .loops = {BY_ARB, BY_ACB},
    .detail = &(const bw_function){.rational = rational_gauss, .arbs = ball_gauss,
-                                  .acbs = complex_ball_gauss, .edge = gauss_edge}},
+                                  .acbs = complex_ball_gauss, .edge = gauss_edge,
+                                  .complex_edge = gauss_edge}},
 };
 /* clang-format on */
 
