@@ -31,10 +31,11 @@ threads <- get_num_threads()
 release <- function(releasing) {
   set_num_threads(threads)
   result <- x * x
-  idle <- system.time(gc())[["elapsed"]]
+  gc()
+  idle <- system.time(gc(), gcFirst = FALSE)[["elapsed"]]
   set_num_threads(releasing)
   rm(result)
-  (system.time(gc())[["elapsed"]] - idle) / length(x) * 1e9
+  (system.time(gc(), gcFirst = FALSE)[["elapsed"]] - idle) / length(x) * 1e9
 }
 rounds <- replicate(15, c(by_owners = release(threads), by_caller = release(1)))
 cat("Releasing 500-bit integers, ns each:\n")

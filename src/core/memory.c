@@ -13,7 +13,7 @@ enum {
   SMALL = 1024,
   LARGE = 1 << 16, /* from here on, a freed block is kept for reuse */
   HUGE_PAGE = 1 << 21,
-  SPARE_COUNT = 256,
+  SPARE_COUNT = 512,
   SPARE_BYTES = 1 << 27,
 };
 

@@ -106,7 +106,7 @@ static void collect(bool full) {
 
 /* Dropped results are young, so a minor collection usually finds them. */
 void bw_r_collect_if_due(void) {
-  static const size_t LEAST_GROWTH = (size_t)48 << 20;
+  static const size_t LEAST_GROWTH = (size_t)96 << 20;
   static size_t settled;
   settled = bw_size_min(settled, bw_memory_live());
   const size_t growth = bw_size_max(LEAST_GROWTH, settled / 2);
