@@ -1,6 +1,7 @@
 # What the closure reader compiles in place of functions that R writes in other ways. Each model
 # must do what its original does, for every argument that it accepts; a call with any other argument
 # is declined. A name that starts with a dot is a routine in src/program/, or else a kernel.
+# After stop(), R runs the element again, and does all the work if it finds nothing wrong.
 models <- list(
   length = function(x) .length(x),
   is.null = function(x) .is_null(x),
@@ -35,15 +36,40 @@ models <- list(
   `:` = function(from, to) .range(from, to),
   seq_len = function(length.out) .seq_len(length.out),
   seq_along = function(along.with) .seq_len(length(along.with)),
-  numeric = function(length = 0L) .rep(0, 1L, .count(length), 1L),
-  double = function(length = 0L) .rep(0, 1L, .count(length), 1L),
-  integer = function(length = 0L) .rep(0L, 1L, .count(length), 1L),
-  logical = function(length = 0L) .rep(FALSE, 1L, .count(length), 1L),
+  numeric = function(length = 0L) if (.is_logical(length)) stop() else rep_len(0, length),
+  double = function(length = 0L) if (.is_logical(length)) stop() else rep_len(0, length),
+  integer = function(length = 0L) if (.is_logical(length)) stop() else rep_len(0L, length),
+  logical = function(length = 0L) if (.is_logical(length)) stop() else rep_len(FALSE, length),
   rep = function(x, times = 1L, length.out = NA, each = 1L) .rep(x, times, length.out, each),
+  rep_len = function(x, length.out) .rep(.bare(x), 1L, .count(length.out), 1L),
+  seq = function(from = 1, to = NULL, by = NULL) {
+    if (is.null(by)) {
+      if (is.null(to)) {
+        return(if (length(from) == 1L) 1L:.plain(from[[1L]]) else seq_along(from))
+      }
+      return(.plain(from):.plain(to))
+    }
+    model_steps(.plain(from), .plain(to), .plain(by), .is_integer(from + to * 0L))
+  },
   rev = function(x) .rev(x),
-  diff = function(x, lag = 1L) {
-    if (lag < 1L) stop()
-    .without_ends(x, lag, 0L) - .without_ends(x, 0L, lag)
+  head = function(x, n = 6L) {
+    if (n < 0L) n <- max(length(x) + n, 0L)
+    .without_ends(x, 0L, max(length(x) - floor(n), 0L))
+  },
+  tail = function(x, n = 6L) {
+    if (n != floor(n)) stop()
+    .without_ends(x, if (n < 0L) -n else max(length(x) - n, 0L), 0L)
+  },
+  diff = function(x, lag = 1L, differences = NULL) {
+    if (lag < 1L || lag != floor(lag)) stop()
+    if (is.null(differences)) {
+      if (.is_logical(x)) stopifnot(length(x) > lag)
+      return(.without_ends(x, lag, 0L) - .without_ends(x, 0L, lag))
+    }
+    if (differences < 1L || differences != floor(differences)) stop()
+    if (.is_logical(x)) stopifnot(length(x) > lag * differences)
+    for (turn in seq_len(differences)) x <- .without_ends(x, lag, 0L) - .without_ends(x, 0L, lag)
+    x
   },
   which = function(x) .which(x),
 
@@ -82,11 +108,24 @@ models <- list(
   crossprod = function(x, y = x) .product(.t(x), y)
 )
 
+# seq(from, to, by), by the formula in its help page.
+model_steps <- function(from, to, by, has_integer_ends) {
+  span <- to - as.numeric(from)
+  if (span == 0) {
+    return(if (to == 0) to else if (is.na(by)) stop() else from)
+  }
+  count <- span / by
+  if (!(count >= 0 && count < 1e9 && abs(span) > 1e-13 * max(abs(from), abs(to)))) stop()
+  if (!has_integer_ends) by <- as.numeric(by)
+  values <- from + (0L:floor(count + 1e-10)) * by
+  if (by > 0L) pmin(values, to) else pmax(values, to)
+}
+
 # Every function that the reader knows by sight, named as it knows it: R's own, and ours, whether
 # they wrap those or not.
 known_functions <- function(names) {
   names <- unique(c(names, names(models)))
-  homes <- list(baseenv(), asNamespace("stats"), topenv())
+  homes <- list(baseenv(), asNamespace("stats"), asNamespace("utils"), topenv())
   found <- lapply(homes, function(home) mget(names, home, "function", list(NULL)))
   functions <- Filter(Negate(is.null), do.call(c, found))
   list(functions, models[names(functions)])

@@ -31,9 +31,9 @@ bool bw_certify_is_boxed(const bw_instruction *step, bw_type_id type) {
 
 void bw_certify_check(const bw_typing *typing) {
   if (typing->out.type == BW_DOUBLE &&
-      !IS_AMONG(typing->instruction->routine->name, "one", "bare", "as_long_as", "c", "rep", "rev",
-                "without_ends", "subset", "element", "matrix_subset", "replace", "sort", "middle",
-                "max", "min", "cummax", "cummin", "drop", "t"))
+      !IS_AMONG(typing->instruction->routine->name, "one", "plain", "bare", "as_long_as", "c",
+                "rep", "rev", "without_ends", "subset", "element", "matrix_subset", "replace",
+                "sort", "middle", "max", "min", "cummax", "cummin", "drop", "t"))
     bw_typing_decline(typing, "would be rounded to doubles");
 }
 

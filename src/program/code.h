@@ -31,6 +31,7 @@ typedef struct {
   size_t length; /* or BW_ANY_LENGTH */
   size_t rows;   /* of a matrix; 0 for a vector */
   const bw_names *names;
+  int64_t precision; /* the default precision of the batch that R would have; 0 if it has none */
   bool is_null;
   bool is_boxed; /* a Batch, Mask or ScopedArray to R: sums are exact and indexing is strict */
 } bw_value;
@@ -55,7 +56,7 @@ typedef enum {
   BW_OP_KERNEL,
   BW_OP_ROUTINE,
   BW_OP_COPY,
-  BW_OP_CONVERT, /* to `type`, dropping attributes unless it is big; `detail` is a precision or 0 */
+  BW_OP_CONVERT, /* of one operand or a pair, dropping attributes unless the result is big */
   BW_OP_TEST,    /* a condition as 0 or 1; `detail` is a bw_test */
   BW_OP_FORGET,  /* untyped only: `out` has no value from here on */
   BW_OP_SELECT,  /* typed only: in[1] where in[0] is 1, and otherwise in[2] */
@@ -74,13 +75,23 @@ typedef enum { BW_TEST_TRUE, BW_TEST_NOT_FALSE, BW_TEST_NOT_TRUE } bw_test;
 /* The `detail` of a kernel that steps a loop's counter, which cannot overflow. */
 enum { BW_COUNTS_TURNS = 1 };
 
+/* A constructor's `decimal`: NA, FALSE or TRUE. */
+typedef enum { BW_DOUBLES_WARN, BW_DOUBLES_BINARY, BW_DOUBLES_DECIMAL } bw_doubles;
+
+typedef struct {
+  bw_type_id type;
+  bw_doubles doubles;
+  bool rounds;       /* as a constructor does, even a float or ball that has the type already */
+  int64_t precision; /* if not 0, overrides the context's */
+} bw_conversion;
+
 typedef struct bw_routine bw_routine;
 typedef struct bw_instruction bw_instruction;
 
 struct bw_instruction {
   bw_op op;
   int out, count, *in;
-  bw_type_id type;
+  bw_conversion conversion;
   int64_t detail;
   const bw_kernel *kernel;
   const bw_routine *routine;
@@ -91,10 +102,11 @@ struct bw_instruction {
   const bw_binding *binding;     /* all operations but routines and exits have one */
   const bw_reduction *reduction; /* for a routine that reduces a boxed value */
   const bw_value *values;        /* what is known of each operand, for routines and returns */
-  int guard;                     /* if set, only lanes where this slot is 1 may warn */
-  int number;                    /* among the program's reductions */
-  int quick;                     /* see program/quick.h */
-  bool is_scalar;                /* the operands and the result are known to have one element */
+  int64_t precision; /* for the call: the largest default precision among the operands */
+  int guard;         /* if set, only lanes where this slot is 1 may warn */
+  int number;        /* among the program's reductions */
+  int quick;         /* see program/quick.h */
+  bool is_scalar;    /* the operands and the result are known to have one element */
   bw_instruction *previous, *next;
 };
 

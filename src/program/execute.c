@@ -7,7 +7,7 @@
 #include "program/primitive.h"
 #include "program/state.h"
 
-enum { MOST_ABREAST_CELLS = 1 << 15, BIG_COST = 64 };
+enum { MOST_ABREAST_CELLS = 1 << 15, BIG_COST = 4096 };
 
 bw_status bw_register_reserve(bw_register *own, size_t count, bw_report *report) {
   if (count <= own->room && own->cells) return BW_OK;
@@ -155,6 +155,7 @@ bw_status bw_machine_step(bw_machine *machine, bw_call *call, const bw_instructi
     return BW_OK;
   }
   const unsigned warnings = call->report->warnings;
+  call->precision = step->precision;
   bw_status status = BW_OK;
   if (step->op == BW_OP_ROUTINE)
     status = bw_machine_routine(machine, call, step, begin, end);

@@ -34,6 +34,11 @@ BW_INLINE double bw_extended_product(const bw_vector *x, bool na_rm) {
   return bw_extended_narrow(total);
 }
 
+/* Versions of R differ over the mean of a total that only a long double can hold. */
+BW_INLINE bool bw_extended_is_settled(long double total) {
+  return !isinf((double)total) || isinf(total);
+}
+
 /* The second pass corrects the first. */
 BW_INLINE double bw_extended_mean(const bw_vector *x, bool na_rm, long double total, size_t count) {
   const long double divisor = (long double)(ptrdiff_t)count, mean = total / divisor;

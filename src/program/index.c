@@ -62,15 +62,20 @@ static bw_status out_of_bounds(const bw_site *site) {
   return bw_site_stop(site, "subscript out of bounds");
 }
 
+static void take_index(bw_typing *typing, int operand) {
+  const bw_type_id type = typing->in[operand].type;
+  if (type == BW_RAW || type == BW_COMPLEX || (type > BW_BIG_FLOAT && type != BW_CERTIFIED))
+    bw_typing_decline(typing, "has a bad index");
+  if (bw_type_is_big(type)) typing->operands[operand] = BW_DOUBLE;
+}
+
 /* Whether an index is taken to pick one element. A run that finds otherwise is deferred, and the
    closure is then typed again, cautiously. */
 static bool picks_one(bw_typing *typing, int operand) {
   const bw_value *index = &typing->in[operand];
   double number = 0;
   if (index->rows && typing->in->rows) bw_typing_decline(typing, "indexes by a matrix");
-  if (index->type == BW_RAW || index->type == BW_COMPLEX)
-    bw_typing_decline(typing, "has a bad index");
-  if (bw_type_is_big(index->type)) typing->operands[operand] = BW_DOUBLE;
+  take_index(typing, operand);
   if (index->length != 1 || index->type == BW_LOGICAL) return false;
   if (bw_typing_is_number(typing, operand, &number)) return !(number < 1);
   typing->program->has_assumed |= !typing->program->cautious;
@@ -121,9 +126,7 @@ static bool subset_across(const bw_site *site, size_t lanes, void *out) {
 }
 
 static void type_element(bw_typing *typing) {
-  if (typing->in[1].type == BW_RAW || typing->in[1].type == BW_COMPLEX)
-    bw_typing_decline(typing, "has a bad index");
-  if (bw_type_is_big(typing->in[1].type)) typing->operands[1] = BW_DOUBLE;
+  take_index(typing, 1);
   typing->out = bw_value_of(typing->in->type, 1);
   typing->out.is_boxed = typing->in->is_boxed;
 }
@@ -191,13 +194,12 @@ static bw_status run_matrix_subset(bw_site *site) {
 /* x[i] <- value. The instruction's detail is 1 for x[[i]]. */
 static void type_replace(bw_typing *typing) {
   const bw_value *x = typing->in, *value = x + 2;
-  if (x[1].type == BW_RAW || x[1].type == BW_COMPLEX ||
-      (x->rows && x[1].rows && x[1].type != BW_LOGICAL))
+  take_index(typing, 1);
+  if (x->rows && x[1].rows && x[1].type != BW_LOGICAL)
     bw_typing_decline(typing, "has an index that does not compile");
   if ((x->type == BW_RAW) != (value->type == BW_RAW) || value->is_null ||
       (x->is_null && typing->instruction->detail))
     bw_typing_decline(typing, "replaces elements by something of another kind");
-  if (bw_type_is_big(x[1].type)) typing->operands[1] = BW_DOUBLE;
   typing->out = *x;
   typing->out.type = typing->operands[0] = typing->operands[2] =
       bw_type_promote(x->type, value->type);

@@ -206,6 +206,7 @@ static bw_status run_final(const pass *run, const bw_instruction *step, bw_group
     in[i] = bw_register_lanes(&run->machine->registers[step->in[i]], group.begin);
   bw_call call = *run->call;
   call.slab = run->outlets->slab;
+  call.precision = step->precision;
   note_return(run->machine, step->next);
   return step->binding->loop(step->binding, &call, group.end - group.begin,
                              outlet_cells(run, run->outlets, group.begin), in);

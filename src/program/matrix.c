@@ -54,13 +54,13 @@ static void type_product(bw_typing *typing) {
   if (!bw_size_multiply(rows, columns, &length) || length == 0 || x->is_null || y->is_null)
     bw_typing_decline(typing, "makes a matrix whose shape is not known");
   const bw_type_id type = bw_type_promote(x->type, y->type);
-  if (x->type == BW_RAW || y->type == BW_RAW || type == BW_COMPLEX)
-    bw_typing_decline(typing, "multiplies raw or complex matrices");
+  if (x->type == BW_RAW || y->type == BW_RAW) bw_typing_decline(typing, "multiplies raw matrices");
   typing->out = bw_value_of(BW_DOUBLE, length);
   typing->out.rows = rows;
   typing->out.is_boxed = x->is_boxed || y->is_boxed;
   if ((x->rows && x->names) || (y->rows && y->names)) typing->out.names = &bw_names_unknown;
-  if (bw_type_is_big(type))
+  if (type == BW_COMPLEX) typing->operands[0] = typing->operands[1] = BW_COMPLEX;
+  if (type >= BW_COMPLEX)
     bw_typing_reduce(typing, "dot", typing->operands);
   else
     typing->operands[0] = typing->operands[1] = BW_DOUBLE;
@@ -81,6 +81,7 @@ static bw_status run_product(bw_site *site) {
       void *out = bw_cell_at(site->type, cells, i + j * rows);
       if (site->instruction->reduction) {
         BW_TRY(bw_site_reduce(site, false, inner, pair, out));
+        if (site->type == BW_COMPLEX && !bw_complex_is_finite(out)) return BW_DEFERRED;
         continue;
       }
       double total = 0;

@@ -1,13 +1,11 @@
 /* Routines that sort. The second operand is a flag. */
-#include "core/simd.h"
 #include "exec/sort.h"
-#include "number/machine.h"
-#include "program/routine.h"
+#include "program/extended.h"
 
 static void type_sorted(bw_typing *typing) {
   const bw_value *x = typing->in;
-  if (x->type == BW_RAW || x->type == BW_COMPLEX || x->is_null)
-    bw_typing_decline(typing, "sorts values that are not real numbers");
+  if (x->type == BW_RAW || x->is_null)
+    bw_typing_decline(typing, "sorts values that are not numbers");
   typing->operands[1] = BW_LOGICAL;
   typing->out = (bw_value){.type = x->type,
                            .length = BW_ANY_LENGTH,
@@ -143,41 +141,91 @@ static double select_rank(double *values, size_t count, size_t rank) {
   return *values;
 }
 
-static bw_status middle_of_doubles(bw_site *site, bool na_rm) {
-  const bw_vector *x = site->in;
-  const double *rows = sorted_rows(site);
-  if (rows) return give_rows(site, rows, (x->length - 1) / 2, x->length % 2 == 0, 2);
-  double *values = bw_site_scratch(site, x->length + 1, sizeof *values);
-  if (!values) return bw_fail_memory(site->call->report);
+/* Which of several zeros stands at a rank depends on the method. R's is Hoare's FIND. */
+static double find_as_hoare(double *values, ptrdiff_t count, ptrdiff_t rank) {
+  for (ptrdiff_t first = 0, last = count - 1; first < last;) {
+    const double pivot = values[rank];
+    ptrdiff_t up = first, down = last;
+    while (up <= down) {
+      while (values[up] < pivot) up++;
+      while (values[down] > pivot) down--;
+      if (up > down) break;
+      const double held = values[up];
+      values[up++] = values[down];
+      values[down--] = held;
+    }
+    if (down < rank) first = up;
+    if (up > rank) last = down;
+  }
+  return values[rank];
+}
+
+/* Copies the elements that are not NaN, and gives their number. */
+static size_t take_numbers(const bw_vector *x, double *values) {
   size_t count = 0;
   for (size_t i = 0; i < x->length; i++) {
     values[count] = *(const double *)bw_vector_at(x, i);
     count += !isnan(values[count]);
   }
-  if (count < x->length && !na_rm) count = 0;
-  void *cells = NULL;
-  BW_TRY(bw_site_result(site, 2, &cells));
-  double *out = cells;
-  out[0] = out[1] = count ? select_rank(values, count, count / 2) : bw_double_na();
-  if (count % 2 == 1 || count == 0) return BW_OK;
-  out[0] = *values;
-  for (size_t i = 1; i < count / 2; i++) out[0] = values[i] > out[0] ? values[i] : out[0];
+  return count;
+}
+
+BW_INLINE bw_status mean_of_two(double low, double high, double *out) {
+  const double pair[] = {low, high};
+  const bw_vector both = {(const char *)pair, 0, sizeof(double), 2, BW_DOUBLE};
+  size_t count = 0;
+  const long double total = bw_extended_sum(&both, false, &count);
+  *out = bw_extended_mean(&both, false, total, count);
+  return bw_extended_is_settled(total) ? BW_OK : BW_DEFERRED;
+}
+
+static bw_status median_of_rows(bw_site *site, const double *rows) {
+  const size_t lanes = bw_site_lanes(site), length = site->in->length;
+  if (length % 2 == 1) return give_rows(site, rows, length / 2, 0, 1);
+  const double *high = rows + length / 2 * lanes, *low = high - lanes;
+  char *cells = NULL;
+  ptrdiff_t step = 0;
+  BW_TRY(bw_site_rows(site, 1, &cells, &step));
+  double *out = (void *)cells;
+  for (size_t k = 0; k < lanes; k++) BW_TRY(mean_of_two(low[k], high[k], &out[k]));
   return BW_OK;
 }
 
-/* middle(x, na.rm): the elements whose mean is the median. There is one when the count is odd, but
-   plain doubles, whose type does not depend on that, give it twice. */
+static bw_status median_of_doubles(bw_site *site, bool na_rm) {
+  const bw_vector *x = site->in;
+  const double *rows = sorted_rows(site);
+  if (rows) return median_of_rows(site, rows);
+  double *values = bw_site_scratch(site, x->length + 1, sizeof *values);
+  if (!values) return bw_fail_memory(site->call->report);
+  size_t count = take_numbers(x, values);
+  if (count < x->length && !na_rm) count = 0;
+  void *cell = NULL;
+  BW_TRY(bw_site_result(site, 1, &cell));
+  double *out = cell;
+  *out = count ? select_rank(values, count, count / 2) : bw_double_na();
+  if (count % 2 == 1 && *out == 0)
+    *out = find_as_hoare(values, (ptrdiff_t)take_numbers(x, values), (ptrdiff_t)count / 2);
+  if (count % 2 == 1 || count == 0) return BW_OK;
+  double low = *values;
+  for (size_t i = 1; i < count / 2; i++) low = values[i] > low ? values[i] : low;
+  return mean_of_two(low, *out, out);
+}
+
+/* middle(x, na.rm): the one or two elements whose mean is the median. Plain doubles, whose type
+   does not depend on which it is, give that mean itself. */
 static void type_middle(bw_typing *typing) {
   type_sorted(typing);
   typing->out.names = NULL;
-  if (typing->out.type == BW_DOUBLE) typing->out.length = 2;
+  if (typing->out.type == BW_DOUBLE && !typing->out.is_boxed &&
+      !bw_program_is_certified(typing->program))
+    typing->out.length = 1;
 }
 
 static bw_status run_middle(bw_site *site) {
   bool na_rm = false;
   size_t *order = NULL, count = 0;
   BW_TRY(bw_site_flag(site, 1, &na_rm));
-  if (site->type == BW_DOUBLE) return middle_of_doubles(site, na_rm);
+  if (site->instruction->is_scalar) return median_of_doubles(site, na_rm);
   BW_TRY(find_order(site, false, &order, &count));
   const size_t none = BW_NO_INDEX;
   if (count == 0 || (count < site->in->length && !na_rm))

@@ -1,48 +1,105 @@
 #include "program/primitive.h"
 
 #include "kernel/loop.h"
+#include "number/decimal.h"
+#include "number/pair.h"
 #include "program/certify.h"
 
 enum { SIMPLE = BW_ON_LOGICAL | BW_ON_INTEGER | BW_ON_DOUBLE };
 
 static const bw_kernel harmless = {.name = "copy", .cheap = SIMPLE, .silent = ~0u};
-static const bw_kernel lossy = {.name = "convert"};
+static const bw_kernel lossy = {.name = "convert", .arity = 1};
+static const bw_kernel joining = {.name = "join", .arity = 2};
 static const bw_kernel strict = {.name = "if", .cheap = SIMPLE};
 
-typedef struct {
+typedef struct converter converter;
+
+struct converter {
   bw_binding binding;
-  bool rounds;
-  int64_t precision, fallback;
-} conversion;
+  bw_conversion how;
+  const char *text;
+  /* Makes one element; NULL where the type's own loop serves. */
+  bw_status (*make)(const converter *own, bw_call *call, void *cell, const bw_operand *in);
+};
 
 static BW_LOOP(convert_machine) { return bw_convert(call, binding->result, count, out, in[0]); }
 
-static BW_LOOP(convert_big) {
-  const conversion *how = (const conversion *)binding;
-  bw_context context = *call->context;
-  bw_call own = *call;
-  own.context = &context;
-  if (how->precision) context.precision = how->precision;
-  if (how->fallback) own.precision = how->fallback;
-  if (how->rounds && context.precision)
-    return bw_types[binding->result]->convert(&own, count, out, in[0]);
-  return bw_convert(&own, binding->result, count, out, in[0]);
+static bw_status convert_cells(const converter *own, bw_call *call, size_t count, void *out,
+                               const bw_operand *in) {
+  const bw_type *type = bw_types[own->how.type];
+  if (!own->make && own->how.rounds && type->precision) return type->convert(call, count, out, *in);
+  if (!own->make) return bw_convert(call, own->how.type, count, out, *in);
+  for (size_t i = 0; i < count; i++) {
+    bw_operand cells[] = {in[0], in[own->binding.kernel->arity - 1]};
+    for (int k = 0; k < 2; k++) cells[k].data = bw_operand_at(cells[k], i);
+    const bw_status status = own->make(own, call, bw_cell_at(own->how.type, out, i), cells);
+    if (status == BW_OK) continue;
+    call->report->index = i;
+    return status;
+  }
+  return BW_OK;
 }
 
-const bw_binding *bw_primitive_convert(bw_code *code, bw_type_id from, bw_type_id to, bool rounds,
-                                       int64_t precision, int64_t fallback) {
-  conversion *how = bw_code_take(code, 1, sizeof *how);
-  const bool is_big = bw_type_is_big(from) || bw_type_is_big(to);
-  *how = (conversion){{.kernel = !is_big && from <= to ? &harmless : &lossy,
-                       .domain = from > to ? from : to,
-                       .loop = is_big ? convert_big : convert_machine,
-                       .operands = {from},
-                       .result = to},
-                      rounds && bw_types[to]->precision,
-                      precision,
-                      fallback};
-  if (from == BW_CERTIFIED && to != from) how->binding.loop = bw_certified_narrow_loop;
-  return &how->binding;
+static BW_LOOP(convert_big) {
+  const converter *own = (const converter *)binding;
+  const unsigned muted = own->how.doubles ? BW_WARN_BINARY_DOUBLE & ~call->report->warnings : 0;
+  bw_context context = *call->context;
+  bw_call converting = *call;
+  converting.context = &context;
+  if (own->how.precision) context.precision = own->how.precision;
+  const bw_status status = convert_cells(own, &converting, count, out, in);
+  call->report->warnings &= ~muted;
+  return status;
+}
+
+static converter *new_converter(bw_code *code, bw_type_id from, bw_conversion how) {
+  converter *own = bw_code_take(code, 1, sizeof *own);
+  const bool is_big = bw_type_is_big(from) || bw_type_is_big(how.type);
+  own->how = how;
+  own->binding = (bw_binding){.kernel = !is_big && from <= how.type ? &harmless : &lossy,
+                              .domain = from > how.type ? from : how.type,
+                              .loop = is_big ? convert_big : convert_machine,
+                              .operands = {from, from},
+                              .result = how.type};
+  return own;
+}
+
+static bw_status make_decimal(const converter *own, bw_call *call, void *cell,
+                              const bw_operand *in) {
+  return bw_decimal_set(call, own->how.type, cell, in->type, in->data);
+}
+
+const bw_binding *bw_primitive_convert(bw_code *code, bw_type_id from, bw_conversion how) {
+  converter *own = new_converter(code, from, how);
+  if (how.doubles == BW_DOUBLES_DECIMAL && (from == BW_DOUBLE || from == BW_COMPLEX))
+    own->make = make_decimal;
+  if (from == BW_CERTIFIED && how.type != from) own->binding.loop = bw_certified_narrow_loop;
+  return &own->binding;
+}
+
+static bw_status make_pair(const converter *own, bw_call *call, void *cell, const bw_operand *in) {
+  return bw_pairs[own->how.type].join(call, cell, in);
+}
+
+const bw_binding *bw_primitive_join(bw_code *code, bw_conversion how) {
+  converter *own = new_converter(code, bw_pairs[how.type].part, how);
+  own->binding.kernel = &joining;
+  own->make = make_pair;
+  return &own->binding;
+}
+
+static bw_status make_parsed(const converter *own, bw_call *call, void *cell,
+                             const bw_operand *in) {
+  (void)in;
+  return bw_types[own->how.type]->parse(call, cell, own->text, strlen(own->text),
+                                        &(bw_text_options){'.', "", 10});
+}
+
+const bw_binding *bw_primitive_parse(bw_code *code, const char *text, bw_conversion how) {
+  converter *own = new_converter(code, BW_LOGICAL, how);
+  own->text = text;
+  own->make = make_parsed;
+  return &own->binding;
 }
 
 enum { SAW_NA = 1 };

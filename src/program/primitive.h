@@ -4,14 +4,14 @@
 
 #include "program/code.h"
 
-/* As bw_convert(). A nonzero `precision` overrides the context's, and `fallback` the call's. With
-   `rounds`, a float or ball is rounded as its constructor would, even to its own type. */
-const bw_binding *bw_primitive_convert(bw_code *code, bw_type_id from, bw_type_id to, bool rounds,
-                                       int64_t precision, int64_t fallback);
+/* As bw_convert(), or as a constructor of one number. */
+const bw_binding *bw_primitive_convert(bw_code *code, bw_type_id from, bw_conversion how);
 
-static inline const bw_binding *bw_primitive_copy(bw_code *code, bw_type_id type) {
-  return bw_primitive_convert(code, type, type, false, 0, 0);
-}
+/* Joins two parts: see number/pair.h. */
+const bw_binding *bw_primitive_join(bw_code *code, bw_conversion how);
+
+/* Reads `text`, and ignores its operand. */
+const bw_binding *bw_primitive_parse(bw_code *code, const char *text, bw_conversion how);
 
 /* Takes a logical and a mask of 0 or 1, and gives 0 wherever the mask does. For BW_TEST_TRUE, an NA
    where the mask is 1 is BW_STOPPED. */

@@ -32,6 +32,7 @@ static bool are_alike(const bw_value *a, const bw_value *b, int count) {
   for (int i = 0; i < count; i++) {
     if (a[i].slot != b[i].slot && !(a[i].is_null && b[i].is_null)) return false;
     if (a[i].is_boxed != b[i].is_boxed || a[i].rows != b[i].rows) return false;
+    if (a[i].precision != b[i].precision) return false;
     if (a[i].rows && a[i].length != b[i].length) return false;
   }
   return true;
@@ -76,6 +77,7 @@ static void note_output(bw_typer *typer, void *origin, bw_value *output, const b
     bw_code_decline(typer->code, origin, "gives results of more than one shape");
   output->type = bw_type_promote(output->type, value->type);
   forget_differences(output, value);
+  if (value->precision > typer->program->precision) typer->program->precision = value->precision;
 }
 
 static bool type_return(bw_typer *typer, const bw_instruction *exit) {

@@ -19,7 +19,7 @@ typedef struct {
   int argument_count, output_count;
   bool optional;     /* the result may be NULL; one more output then says whether it is there */
   bool cautious;     /* do not assume that a scalar index is positive */
-  int64_t precision; /* of a float that is made from something else to stand among floats */
+  int64_t precision; /* the arguments' largest default precision; typing adds the results' */
   const bw_context *context;
   bw_certainty certainty;
 

@@ -48,6 +48,12 @@ static inline bool bw_typing_is_number(const bw_typing *typing, int operand, dou
 /* The work is this named reduction, whose result type the routine takes. */
 void bw_typing_reduce(bw_typing *typing, const char *name, const bw_type_id *types);
 
+/* The work is the routine's form for plain complex numbers, or is declined if it has none. */
+void bw_typing_complex(bw_typing *typing);
+
+/* Versions of R differ over complex arithmetic that is not finite, so that is left to it. */
+bool bw_complex_is_finite(const void *cell);
+
 /* Names that depend on which elements are picked. */
 static inline const bw_names *bw_names_picked(const bw_value *from) {
   return from->names ? &bw_names_unknown : NULL;

@@ -46,6 +46,14 @@ static void type_bare(bw_typing *typing) {
   typing->same_as = typing->in->slot;
 }
 
+/* A plain real scalar, for a model whose original has another method for batches. */
+static void type_plain(bw_typing *typing) {
+  const bw_value *in = typing->in;
+  if (in->is_boxed || in->names || in->rows || (in->type != BW_INTEGER && in->type != BW_DOUBLE))
+    bw_typing_decline(typing, "needs plain numbers without names");
+  type_one(typing);
+}
+
 /* as_long_as(x, other): x, bare, if it is a scalar or has the other's length. */
 static void type_as_long_as(bw_typing *typing) {
   const size_t length = typing->in->length;
@@ -74,6 +82,10 @@ static void type_is_scalar(bw_typing *typing) {
 
 static void type_is_logical(bw_typing *typing) {
   bw_typing_know(typing, BW_LOGICAL, typing->in->type == BW_LOGICAL && !typing->in->is_null);
+}
+
+static void type_is_integer(bw_typing *typing) {
+  bw_typing_know(typing, BW_LOGICAL, typing->in->type == BW_INTEGER);
 }
 
 static void type_is_null(bw_typing *typing) {
@@ -221,13 +233,36 @@ static void type_repeat(bw_typing *typing) {
   if (typing->in->is_null) typing->same_as = typing->in->slot;
 }
 
+/* With a count for each element. */
+static bw_status repeat_unevenly(bw_site *site) {
+  const bw_vector *x = site->in, *times = x + 1;
+  size_t length = 0;
+  if (times->length != x->length) return BW_DEFERRED;
+  for (size_t i = 0; i < x->length; i++) {
+    const double count = bw_machine_value(times->type, bw_vector_at(times, i));
+    if (!(count >= 0 && count + (double)length <= INT_MAX)) return BW_DEFERRED;
+    length += (size_t)count;
+  }
+  void *cells = NULL;
+  BW_TRY(bw_site_result(site, length, &cells));
+  for (size_t i = 0; i < x->length; i++) {
+    const size_t count = (size_t)bw_machine_value(times->type, bw_vector_at(times, i));
+    if (count == 0) continue;
+    BW_TRY(bw_convert(site->call, site->type, count, cells,
+                      (bw_operand){bw_vector_at(x, i), 0, x->type}));
+    cells = bw_cell_at(site->type, cells, count);
+  }
+  return BW_OK;
+}
+
 static bw_status run_repeat(bw_site *site) {
   const bw_vector *x = site->in;
   size_t times = 1, each = 1, length = 0;
   double wanted = 0;
   BW_TRY(bw_site_number(site, 2, &wanted));
-  BW_TRY(read_count(site, isnan(wanted) ? 1 : 2, isnan(wanted) ? &times : &length));
   BW_TRY(read_count(site, 3, &each));
+  if (isnan(wanted) && each == 1 && x[1].length != 1) return repeat_unevenly(site);
+  BW_TRY(read_count(site, isnan(wanted) ? 1 : 2, isnan(wanted) ? &times : &length));
   if (isnan(wanted) && !bw_size_multiply(x->length, times * each, &length)) return BW_DEFERRED;
   if (length > INT_MAX || (length > 0 && x->length * each == 0)) return BW_DEFERRED;
   void *cells = NULL;
@@ -284,12 +319,14 @@ static bw_status run_without_ends(bw_site *site) {
 
 const bw_routine bw_sequence_routines[] = {
     {"one", 1, type_one, run_one, NULL, false},
+    {"plain", 1, type_plain, run_one, NULL, false},
     {"truth", 1, type_truth, run_one, NULL, false},
     {"bare", 1, type_bare, NULL, NULL, false},
     {"as_long_as", 2, type_as_long_as, run_as_long_as, NULL, false},
     {"length", 1, type_length, run_length, NULL, false},
     {"is_scalar", 1, type_is_scalar, NULL, NULL, false},
     {"is_logical", 1, type_is_logical, NULL, NULL, false},
+    {"is_integer", 1, type_is_integer, NULL, NULL, false},
     {"is_null", 1, type_is_null, NULL, NULL, false},
     {"c", -1, type_concatenate, run_concatenate, NULL, false},
     {"range", 2, type_range, run_range, NULL, false},

@@ -1,6 +1,7 @@
 #include <string.h>
 
 #include "number/machine.h"
+#include "number/pair.h"
 #include "program/certify.h"
 #include "program/primitive.h"
 #include "program/typing.h"
@@ -46,10 +47,15 @@ static int home(bw_typer *typer, int variable, bw_type_id type) {
   return slot;
 }
 
+static bool same_conversion(const bw_conversion *a, const bw_conversion *b) {
+  return a->doubles == b->doubles && a->rounds == b->rounds && a->precision == b->precision;
+}
+
 static bool same_work(const bw_typer *typer, const bw_instruction *a, const bw_instruction *b,
                       bw_type_id type) {
   return a->op == b->op && a->origin == b->origin && a->kernel == b->kernel &&
          a->routine == b->routine && a->detail == b->detail && a->count == b->count &&
+         a->precision == b->precision && same_conversion(&a->conversion, &b->conversion) &&
          typer->code->slots[a->out].value.type == type &&
          memcmp(a->in, b->in, (size_t)a->count * sizeof *a->in) == 0;
 }
@@ -72,6 +78,7 @@ static bw_value emit(bw_typer *typer, const bw_instruction *form, int variable, 
   typed->count = count;
   typed->in = bw_code_take(code, (size_t)count, sizeof *typed->in);
   typed->guard = BW_NO_SLOT;
+  typed->precision = typer->precision;
   typed->is_scalar = out.length == 1;
   bool is_uniform = variable == BW_NO_SLOT || code->slots[variable].assignments == 1;
   for (int i = 0; i < count; i++) {
@@ -79,6 +86,9 @@ static bw_value emit(bw_typer *typer, const bw_instruction *form, int variable, 
     is_uniform &= bw_slot_is_shared(&code->slots[in[i].slot]);
     if (typed->op != BW_OP_ROUTINE) typed->is_scalar &= in[i].length == 1;
   }
+  out.precision = form->conversion.precision ? form->conversion.precision : typer->precision;
+  if (!out.precision) out.precision = BW_DEFAULT_PRECISION;
+  if (!bw_types[out.type]->precision) out.precision = 0;
   out.slot = is_uniform ? uniform_slot(typer, typed, out) : home(typer, variable, out.type);
   typed->out = out.slot;
   if (!is_uniform && out.length != 1) code->slots[out.slot].value.length = BW_ANY_LENGTH;
@@ -92,15 +102,20 @@ static bw_value emit(bw_typer *typer, const bw_instruction *form, int variable, 
   return out;
 }
 
-static bw_value convert(bw_typer *typer, int variable, bw_value value, bw_type_id type) {
-  const bw_instruction form = {.op = value.type == type ? BW_OP_COPY : BW_OP_CONVERT,
-                               .binding = bw_primitive_convert(typer->code, value.type, type, false,
-                                                               0, typer->program->precision)};
+static bw_value convert_as(bw_typer *typer, int variable, bw_value value, bw_conversion how) {
+  const bw_instruction form = {.op = value.type == how.type && !how.rounds ? BW_OP_COPY
+                                                                           : BW_OP_CONVERT,
+                               .conversion = how,
+                               .binding = bw_primitive_convert(typer->code, value.type, how)};
   bw_value out = value;
-  out.type = type;
+  out.type = how.type;
   out.is_null = false;
-  out.is_boxed |= bw_type_is_big(type);
+  out.is_boxed |= bw_type_is_big(how.type);
   return emit(typer, &form, variable, 1, &value, out);
+}
+
+static bw_value convert(bw_typer *typer, int variable, bw_value value, bw_type_id type) {
+  return convert_as(typer, variable, value, (bw_conversion){.type = type});
 }
 
 static bw_value as_type(bw_typer *typer, bw_value value, bw_type_id type) {
@@ -118,23 +133,18 @@ static bw_value assign(bw_typer *typer, int variable, bw_value value) {
   return convert(typer, variable, value, value.type);
 }
 
-/* Text is read as the big type beside it, as the operators read it. */
-static bw_value read_text(bw_typer *typer, const bw_instruction *step, const char *text,
-                          bw_type_id beside) {
-  bw_code *code = typer->code;
-  bw_report report;
-  bw_report_init(&report);
-  bw_call call = {.context = typer->program->context,
-                  .slab = &code->slab,
-                  .precision = typer->program->precision,
-                  .report = &report};
-  const bw_text_options options = {'.', "", 10};
-  void *cell = bw_code_take(code, 1, sizeof(bw_cell));
-  if (beside != BW_BIG_FLOAT ||
-      bw_types[beside]->parse(&call, cell, text, strlen(text), &options) != BW_OK)
-    bw_code_decline(code, step->origin, "uses text; wrap a number in its constructor");
-  const int slot = bw_code_constant(code, bw_value_of(beside, 1), bw_operand_of(beside, cell));
-  return code->slots[slot].value;
+/* Text is read as the first big operand's type, as the operators read it: see read_operand(). */
+static bw_value read_text(bw_typer *typer, const bw_instruction *step, const bw_value *in, int i) {
+  const bw_slot *slots = typer->code->slots;
+  const bw_value *beside = in;
+  while (beside < in + step->count && !bw_type_is_big(beside->type)) beside++;
+  if (beside == in + step->count || bw_program_is_certified(typer->program))
+    bw_code_decline(typer->code, step->origin, "uses text; wrap a number in its constructor");
+  bw_instruction form = {.op = BW_OP_CONVERT, .conversion = {.type = beside->type}};
+  if (beside->type == BW_BIG_INTEGER && strchr("=!<>/", *step->kernel->name))
+    form.conversion.type = BW_BIG_RATIONAL;
+  form.binding = bw_primitive_parse(typer->code, slots[in[i].slot].text, form.conversion);
+  return emit(typer, &form, BW_NO_SLOT, 1, &in[i], bw_value_of(form.conversion.type, 1));
 }
 
 /* The length and attributes of an elementwise result, by R's rules. */
@@ -158,12 +168,9 @@ static bw_value combine_shapes(bw_typer *typer, const bw_instruction *step, cons
 }
 
 static bw_value type_kernel(bw_typer *typer, const bw_instruction *step, bw_value *in) {
-  bw_type_id types[BW_MAX_ARITY], widest = BW_RAW;
-  for (int i = 0; i < step->count; i++)
-    if (in[i].type > widest) widest = in[i].type;
+  bw_type_id types[BW_MAX_ARITY];
   for (int i = 0; i < step->count; i++) {
-    const char *text = typer->code->slots[in[i].slot].text;
-    if (text) in[i] = read_text(typer, step, text, widest);
+    if (typer->code->slots[in[i].slot].text) in[i] = read_text(typer, step, in, i);
     types[i] = in[i].type;
   }
   bw_binding *binding = bw_code_take(typer->code, 1, sizeof *binding);
@@ -212,6 +219,7 @@ static bw_value type_routine(bw_typer *typer, const bw_instruction *step, int va
   }
   if (typing.same_as != BW_NO_SLOT) {
     typing.out.slot = typing.same_as;
+    if (typing.same_as == in->slot) typing.out.precision = in->precision;
     return variable == BW_NO_SLOT ? typing.out : assign(typer, variable, typing.out);
   }
   for (int i = 0; i < step->count; i++) {
@@ -226,21 +234,34 @@ static bw_value type_routine(bw_typer *typer, const bw_instruction *step, int va
 }
 
 static bw_value type_conversion(bw_typer *typer, const bw_instruction *step, bw_value value) {
-  const bool is_kept =
-      bw_program_is_certified(typer->program) &&
-      (step->type == BW_BIG_RATIONAL || (step->type == BW_DOUBLE && value.type == BW_CERTIFIED));
-  const bw_type_id type = is_kept ? BW_CERTIFIED : step->type;
-  bw_value out = bw_value_of(type, value.length);
-  if (bw_type_is_big(step->type)) {
-    out.rows = value.rows;
-    out.names = value.names;
-  } else if (value.type == type) {
-    out.slot = value.slot;
-    return assign(typer, step->out, out);
+  bw_conversion how = step->conversion;
+  if (!bw_type_is_big(how.type)) {
+    value.rows = 0;
+    value.names = NULL;
+    value.is_boxed = value.is_null = false;
   }
+  if (bw_program_is_certified(typer->program) &&
+      (how.type == BW_BIG_RATIONAL || (how.type == BW_DOUBLE && value.type == BW_CERTIFIED))) {
+    how.type = BW_CERTIFIED;
+    how.rounds = false;
+  }
+  if (value.type == how.type && !how.rounds) return assign(typer, step->out, value);
+  return convert_as(typer, step->out, value, how);
+}
+
+/* A radius has no say in the precision of its ball. */
+static bw_value type_pair(bw_typer *typer, const bw_instruction *step, bw_value *in) {
   bw_instruction form = *step;
-  form.binding = bw_primitive_convert(typer->code, value.type, type, true, step->detail, 0);
-  return emit(typer, &form, step->out, 1, &value, out);
+  if (step->conversion.type == BW_BALL) typer->precision = in->precision;
+  form.binding = bw_primitive_join(typer->code, form.conversion);
+  bw_conversion part = form.conversion;
+  part.type = bw_pairs[part.type].part;
+  in[0] = convert_as(typer, BW_NO_SLOT, in[0], part);
+  if (step->conversion.type == BW_BALL) part.precision = BW_RADIUS_PRECISION;
+  in[1] = convert_as(typer, BW_NO_SLOT, in[1], part);
+  bw_value out = combine_shapes(typer, step, in);
+  out.type = step->conversion.type;
+  return emit(typer, &form, step->out, 2, in, out);
 }
 
 static bw_value type_test(bw_typer *typer, const bw_instruction *step, bw_value value) {
@@ -267,8 +288,10 @@ static bw_value type_test(bw_typer *typer, const bw_instruction *step, bw_value 
 
 bool bw_typer_step(bw_typer *typer, const bw_instruction *step) {
   bw_value *in = bw_code_take(typer->code, (size_t)step->count, sizeof *in);
+  typer->precision = 0;
   for (int i = 0; i < step->count; i++) {
     in[i] = typer->values[step->in[i]];
+    if (in[i].precision > typer->precision) typer->precision = in[i].precision;
     if (in[i].slot == BW_NO_SLOT || (in[i].is_null && step->op == BW_OP_KERNEL)) return false;
     if (typer->code->slots[in[i].slot].text && step->op != BW_OP_KERNEL && step->op != BW_OP_COPY)
       bw_code_decline(typer->code, step->origin, "uses text");
@@ -285,7 +308,9 @@ bool bw_typer_step(bw_typer *typer, const bw_instruction *step) {
   case BW_OP_KERNEL: out = type_kernel(typer, step, in); break;
   case BW_OP_ROUTINE: out = type_routine(typer, step, step->out, in); break;
   case BW_OP_COPY: out = assign(typer, step->out, *in); break;
-  case BW_OP_CONVERT: out = type_conversion(typer, step, *in); break;
+  case BW_OP_CONVERT:
+    out = step->count == 2 ? type_pair(typer, step, in) : type_conversion(typer, step, *in);
+    break;
   case BW_OP_TEST: out = type_test(typer, step, *in); break;
   default: break;
   }

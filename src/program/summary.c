@@ -13,8 +13,7 @@ static bw_type_id take_data(bw_typing *typing, int count) {
   bw_type_id type = BW_LOGICAL;
   typing->out = bw_value_of(type, 1);
   for (int i = 0; i < count; i++) {
-    if (typing->in[i].type == BW_RAW || typing->in[i].type == BW_COMPLEX)
-      bw_typing_decline(typing, "reduces raw or complex values");
+    if (typing->in[i].type == BW_RAW) bw_typing_decline(typing, "reduces raw values");
     type = bw_type_promote(type, typing->in[i].type);
     typing->out.is_boxed |= typing->in[i].is_boxed;
   }
@@ -57,6 +56,10 @@ static void type_moment(bw_typing *typing) {
   const bool is_sum = strcmp(name, "sum") == 0, is_mean = strcmp(name, "mean") == 0;
   if (strcmp(name, "var") == 0 && typing->in->rows) bw_typing_decline(typing, "gives a matrix");
   if (typing->in->is_null && !is_sum) bw_typing_decline(typing, "reduces NULL");
+  if (type == BW_COMPLEX && !typing->out.is_boxed) {
+    bw_typing_complex(typing);
+    return;
+  }
   if (typing->out.is_boxed || (is_sum && type != BW_DOUBLE)) {
     bw_typing_reduce(typing, name, &type);
     return;
@@ -83,13 +86,12 @@ BW_INLINE bool plain_prod(const bw_instruction *step, const bw_vector *x, bool n
   return true;
 }
 
-/* Versions of R differ over a total that only a long double can hold. */
 BW_INLINE bool plain_mean(const bw_instruction *step, const bw_vector *x, bool na_rm, double *out) {
   size_t count = 0;
   const long double total = bw_extended_sum(x, na_rm, &count);
   *out = step->detail ? (double)(total / (long double)count)
                       : bw_extended_mean(x, na_rm, total, count);
-  return !isinf((double)total) || isinf(total);
+  return bw_extended_is_settled(total);
 }
 
 BW_INLINE bool plain_var(const bw_instruction *step, const bw_vector *x, bool na_rm, double *out) {
@@ -271,10 +273,25 @@ static void type_scan(bw_typing *typing) {
   typing->out.names = typing->in->rows ? NULL : typing->in->names;
   typing->instruction->detail = is_product;
   if (typing->in->is_null) bw_typing_decline(typing, "scans NULL");
-  if (!typing->out.is_boxed && (is_product || (type == BW_DOUBLE && strcmp(name, "cumsum") == 0)))
+  if (type == BW_COMPLEX && !typing->out.is_boxed)
+    bw_typing_complex(typing);
+  else if (!typing->out.is_boxed &&
+           (is_product || (type == BW_DOUBLE && strcmp(name, "cumsum") == 0)))
     typing->out.type = typing->operands[0] = BW_DOUBLE;
   else
     bw_typing_reduce(typing, name, &type);
+}
+
+/* R has a warning of its own for plain integers that overflow. */
+static bw_status scan_by_engine(bw_site *site, void *cells) {
+  const bw_operand data = bw_vector_cells(site->in, 0);
+  bw_report *report = site->call->report;
+  const unsigned before = report->warnings;
+  report->warnings = 0;
+  const bw_status status = bw_site_reduce(site, false, site->in->length, &data, cells);
+  const bool is_left = report->warnings && !site->instruction->values->is_boxed;
+  report->warnings = before | (is_left ? 0 : report->warnings);
+  return is_left ? BW_DEFERRED : status;
 }
 
 static bw_status run_scan(bw_site *site) {
@@ -282,8 +299,7 @@ static bw_status run_scan(bw_site *site) {
   void *cells = NULL;
   BW_TRY(bw_site_result(site, x->length, &cells));
   if (x->length == 0) return BW_OK;
-  const bw_operand data = bw_vector_cells(x, 0);
-  if (site->instruction->reduction) return bw_site_reduce(site, false, x->length, &data, cells);
+  if (site->instruction->reduction) return scan_by_engine(site, cells);
   const bool is_product = site->instruction->detail;
   long double total = is_product;
   double *out = cells;

@@ -13,6 +13,7 @@ typedef struct {
   bw_value *values;           /* of each of those, at this point of this path */
   int (*homes)[BW_TYPE_ROOM]; /* the register of each for each type; 0 if there is none yet */
   bw_uniform *uniforms;       /* so that a uniform value has one slot on every path */
+  int64_t precision;          /* the largest among the operands of the current instruction */
   bw_block *block;            /* the typed block that is being written */
 } bw_typer;
 

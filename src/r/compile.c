@@ -12,6 +12,8 @@ static bw_term leaf_term(compilation *job, const bw_r_leaf *leaf) {
   if (leaf->shared)
     return (bw_term){.kind = BW_TERM_OBJECT, .object = leaf->shared, .is_argument = true};
   bw_value value = leaf->value;
+  if (bw_types[value.type]->precision && !value.precision)
+    value.precision = job->signature->precision;
   if (leaf->names) value.names = bw_read_names(reader, leaf->names);
   const int slot = bw_code_slot(reader->code, BW_SLOT_ARGUMENT, value);
   reader->code->slots[slot].argument = reader->compiled->program.argument_count++;

@@ -6,6 +6,7 @@
 #include "exec/fill.h"
 #include "number/decimal.h"
 #include "number/element.h"
+#include "number/pair.h"
 #include "r/apply.h"
 #include "r/batch.h"
 #include "r/context.h"
@@ -154,81 +155,24 @@ static SEXP build(const bw_r_input *input, bw_r_request *request, bw_type_id typ
   return bw_r_keep(bw_r_result_finish(&result, array->labels));
 }
 
-static bw_status join_floats(const void *data, bw_call *call, void *cell, size_t position,
-                             const bw_operand *in) {
-  (void)data, (void)position;
-  const bw_big_complex parts = {*(const bw_float *)in[0].data, *(const bw_float *)in[1].data};
-  if (!parts.real.missing && !parts.imaginary.missing)
-    return bw_convert(call, BW_BIG_COMPLEX, 1, cell, bw_operand_of(BW_BIG_COMPLEX, &parts));
-  bw_big_complex_set_na(cell, bw_big_complex_precision(&parts));
-  return BW_OK;
+static bw_status join_one(const void *pair, bw_call *call, void *cell, size_t position,
+                          const bw_operand *in) {
+  (void)position;
+  return ((const bw_pair *)pair)->join(call, cell, in);
 }
-
-static bw_status join_balls(const void *data, bw_call *call, void *cell, size_t position,
-                            const bw_operand *in) {
-  (void)data, (void)position;
-  const bw_ball *real = in[0].data, *imaginary = in[1].data;
-  bw_complex_ball *z = cell;
-  acb_set_arb_arb(z->value, real->value, imaginary->value);
-  bw_complex_ball_finish(z, bw_operands_precision(call, in, 2, 0));
-  if (real->missing || imaginary->missing) bw_complex_ball_set_na(z, z->precision);
-  return BW_OK;
-}
-
-static bw_status join_radius(const void *data, bw_call *call, void *cell, size_t position,
-                             const bw_operand *in) {
-  (void)data, (void)position;
-  const bw_ball *mid = in[0].data, *radius = in[1].data;
-  bw_ball *x = cell;
-  if (mid->missing || radius->missing) {
-    bw_ball_set_na(x, mid->precision);
-    return BW_OK;
-  }
-  if (arf_is_nan(arb_midref(radius->value)) || arf_sgn(arb_midref(radius->value)) < 0)
-    return bw_fail(call->report, BW_DOMAIN, "A `radius` must be 0 or more.");
-  arb_set(x->value, mid->value);
-  bw_arb_widen(x->value, radius->value);
-  bw_ball_finish(x, mid->precision);
-  return BW_OK;
-}
-
-static bw_status join_ratio(const void *data, bw_call *call, void *cell, size_t position,
-                            const bw_operand *in) {
-  (void)data, (void)position;
-  const fmpq *above = in[0].data, *below = in[1].data;
-  if (bw_rational_is_na(above) || bw_rational_is_na(below))
-    return bw_types[BW_BIG_RATIONAL]->set_na(call, cell);
-  if (fmpq_is_zero(below))
-    return bw_fail(call->report, BW_DOMAIN, "A `denominator` must not be zero.");
-  BW_TRY(bw_check_bits(call, (double)(fmpq_height_bits(above) + fmpq_height_bits(below) - 1)));
-  fmpq_div(cell, above, below);
-  return BW_OK;
-}
-
-/* The constructors that take a second number. Both are made as `part`, and then joined. */
-static const struct {
-  const char *names[2];
-  bw_type_id part;
-  bw_filler *join;
-} pairs[BW_TYPE_COUNT + 1] = {
-    [BW_BIG_RATIONAL] = {{"x", "denominator"}, BW_BIG_RATIONAL, join_ratio},
-    [BW_BIG_COMPLEX] = {{"real", "imaginary"}, BW_BIG_FLOAT, join_floats},
-    [BW_BALL] = {{"mid", "radius"}, BW_BALL, join_radius},
-    [BW_COMPLEX_BALL] = {{"real", "imaginary"}, BW_BALL, join_balls},
-};
 
 static SEXP build_pair(const bw_r_input *first, SEXP x, bw_r_request *request, bw_type_id type) {
   bw_call *call = request->call;
   bw_r_input second;
-  bw_r_input_open(&second, x, pairs[type].names[1], request);
+  bw_r_input_open(&second, x, bw_pairs[type].names[1], request);
   if (type != BW_BALL) call->precision = FLINT_MAX(call->precision, second.precision);
   bw_r_array parts[2];
-  bw_r_array_open(&parts[0], build(first, request, pairs[type].part), pairs[type].names[0]);
+  bw_r_array_open(&parts[0], build(first, request, bw_pairs[type].part), bw_pairs[type].names[0]);
   const double values = request->used.of[BW_VALUES];
   request->used.of[BW_VALUES] = 0; /* a pair is one value */
   const int64_t asked = request->context.precision;
-  if (type == BW_BALL) request->context.precision = 64; /* a radius keeps 30 bits */
-  bw_r_array_open(&parts[1], build(&second, request, pairs[type].part), pairs[type].names[1]);
+  if (type == BW_BALL) request->context.precision = BW_RADIUS_PRECISION;
+  bw_r_array_open(&parts[1], build(&second, request, bw_pairs[type].part), bw_pairs[type].names[1]);
   request->context.precision = asked;
   request->used.of[BW_VALUES] = values;
 
@@ -241,7 +185,7 @@ static SEXP build_pair(const bw_r_input *first, SEXP x, bw_r_request *request, b
   if (status != BW_OK) bw_r_raise(status, call->report, NULL);
   bw_r_result result;
   bw_r_request_result(&result, request, type, &shape);
-  status = bw_fill(&result.target, 2, views, pairs[type].join, NULL, call);
+  status = bw_fill(&result.target, 2, views, join_one, &bw_pairs[type], call);
   if (status != BW_OK) bw_r_raise(status, call->report, &shape);
   SEXP labels = bw_r_keep(bw_r_common_labels(parts, 2, &shape, BW_ALIGN_OPERATOR));
   return bw_r_keep(bw_r_result_finish(&result, labels));
@@ -260,7 +204,8 @@ SEXP ffi_construct(SEXP x, SEXP second, SEXP type_name, SEXP precision, SEXP dec
   bw_type_id type = Rf_isNull(type_name) ? BW_TYPE_COUNT : bw_r_type(type_name, "type");
   request->is_exact = bw_type_is_exact(type);
   bw_r_input input;
-  bw_r_input_open(&input, x, Rf_isNull(second) || !pairs[type].join ? "x" : pairs[type].names[0],
+  bw_r_input_open(&input, x,
+                  Rf_isNull(second) || !bw_pairs[type].join ? "x" : bw_pairs[type].names[0],
                   request);
   if (type == BW_TYPE_COUNT) type = input.type;
   if (type == BW_TYPE_COUNT)
@@ -274,8 +219,9 @@ SEXP ffi_construct(SEXP x, SEXP second, SEXP type_name, SEXP precision, SEXP dec
 
   bw_call *call = request->call;
   call->precision = input.precision;
-  SEXP result = Rf_isNull(second) || !pairs[type].join ? build(&input, request, type)
-                                                       : build_pair(&input, second, request, type);
+  SEXP result = Rf_isNull(second) || !bw_pairs[type].join
+                    ? build(&input, request, type)
+                    : build_pair(&input, second, request, type);
   if (request->decimal != NA_LOGICAL) call->report->warnings &= ~(unsigned)BW_WARN_BINARY_DOUBLE;
   bw_r_check(BW_OK, call->report, NULL);
   return result;

@@ -1,5 +1,7 @@
 #include "r/native.h"
 
+#include <stdio.h>
+
 static const char *refusal(const bw_r_source *source) {
   if (source->is_shared) return NULL;
   if (source->array.kind == BW_R_FOREIGN) return "is not numbers";
@@ -12,6 +14,7 @@ static bw_r_leaf leaf_of(const bw_r_source *source) {
   if (source->is_shared) return (bw_r_leaf){.shared = source->array.object};
   const bw_type_id type = source->array.view.type;
   bw_r_leaf leaf = {.value = bw_value_of(type == BW_SINGLE ? BW_DOUBLE : type, source->cell.count)};
+  leaf.value.precision = source->array.precision;
   if (source->cell.rank == 2) leaf.value.rows = source->cell.dim[0];
   if (!Rf_isNull(source->cell_labels))
     leaf.names = source->cell.rank == 1 ? VECTOR_ELT(source->cell_labels, 0) : source->cell_labels;
@@ -73,12 +76,41 @@ static void prepare(bw_r_native *native) {
   for (size_t i = 0; i < outputs; i++) native->types[i] = program->outputs[i].type;
 }
 
-/* R repeats a failing element, to raise its own error. If R finds none, ours stands, unless the
-   program only knew that R would stop. */
-static void explain_failure(const bw_r_plan *plan, bw_status status, const bw_report *report) {
-  if (report->index != BW_NO_INDEX && status != BW_INTERRUPTED && status != BW_LIMIT)
-    bw_r_interpret(plan, report->index, report->index + 1, NULL, NULL);
-  if (status != BW_STOPPED) bw_r_plan_raise(plan, status, report);
+typedef struct {
+  const bw_r_plan *plan;
+  size_t position;
+} failure;
+
+static SEXP repeat_element(void *data) {
+  const failure *at = data;
+  bw_r_interpret(at->plan, at->position, at->position + 1, NULL, NULL);
+  return R_NilValue;
+}
+
+static SEXP give_condition(SEXP condition, void *unused) {
+  (void)unused;
+  return condition;
+}
+
+/* R repeats a failing element, to raise its own error. With big types it may stumble sooner, over
+   something like c(0, x) that only compiled code can do, and then ours is the true one. If R finds
+   no error, this returns for R to do the work, unless the fault is one that R would not look for.
+ */
+static void explain_failure(const bw_r_plan *plan, bool has_big, bw_status status,
+                            const bw_report *report) {
+  if (report->index == BW_NO_INDEX || status == BW_LIMIT) bw_r_plan_raise(plan, status, report);
+  failure at = {plan, report->index};
+  if (!has_big || status == BW_STOPPED) {
+    repeat_element(&at);
+  } else {
+    char kind[64];
+    (void)snprintf(kind, sizeof kind, "batchwise_error_%s", bw_status_name(status));
+    SEXP condition = bw_r_keep(R_tryCatchError(repeat_element, &at, give_condition, NULL));
+    if (Rf_inherits(condition, kind)) bw_r_invoke("stop", 1, condition);
+    if (!Rf_isNull(condition)) bw_r_plan_raise(plan, status, report);
+  }
+  if (status == BW_SHAPE || (plan->certainty.most_bits && status != BW_STOPPED))
+    bw_r_plan_raise(plan, status, report);
 }
 
 bool bw_r_native_run(bw_r_native *native, const bw_r_plan *plan, bw_r_try *try, void *data) {
@@ -105,6 +137,7 @@ bool bw_r_native_run(bw_r_native *native, const bw_r_plan *plan, bw_r_try *try, 
     if (status == BW_OK && !native->again) break;
     if (status == BW_INTERRUPTED) bw_r_resume();
     const bool may_do_better = !reason && native->compiled->program.has_assumed;
+    const bool has_big = native->compiled->program.has_big;
     bw_r_rewind(mark);
     if (native->done == 0) report->warnings = 0;
     if (status == BW_NEEDS_MAIN) {
@@ -114,7 +147,7 @@ bool bw_r_native_run(bw_r_native *native, const bw_r_plan *plan, bw_r_try *try, 
       native->types = NULL;
     } else if (!native->again) {
       if (report->index != BW_NO_INDEX) report->index += native->done;
-      if (status != BW_DEFERRED) explain_failure(plan, status, report);
+      if (status != BW_DEFERRED) explain_failure(plan, has_big, status, report);
       bw_r_check(BW_OK, report, NULL);
       return false;
     }

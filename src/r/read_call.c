@@ -227,12 +227,17 @@ bw_term bw_read(bw_reader_state *reader, bw_scope *scope, SEXP expression, bool 
   if (TYPEOF(expression) != SYMSXP && TYPEOF(expression) != LANGSXP)
     return bw_read_literal(reader, expression);
   SEXP outer = reader->origin;
-  if (TYPEOF(expression) == LANGSXP) reader->origin = scope->call ? scope->call : expression;
+  const bool was_in_library = reader->is_in_library;
+  if (TYPEOF(expression) == LANGSXP) {
+    reader->origin = scope->call ? scope->call : expression;
+    reader->is_in_library = scope->call && !scope->is_model;
+  }
   if (++reader->depth > DEEPEST) bw_read_decline(reader, "is recursive, or is nested too deeply");
   const bw_term term = TYPEOF(expression) == SYMSXP
                            ? bw_read_symbol(reader, scope, expression, false)
                            : read_call(reader, scope, expression, wanted);
   reader->depth--;
   reader->origin = outer;
+  reader->is_in_library = was_in_library;
   return term;
 }

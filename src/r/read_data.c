@@ -1,7 +1,6 @@
-/* Reading assignment, indexing, lists and conversions. */
+/* Reading assignment, indexing and lists. */
 #include <string.h>
 
-#include "r/context.h"
 #include "r/reader.h"
 
 static SEXP expression_at(bw_reader_state *reader, bw_arguments arguments, int i) {
@@ -200,105 +199,38 @@ static bw_term read_namespace(bw_reader_state *reader, const bw_form_call *call)
   return bw_read_evaluate(reader, bw_r_keep(access), R_BaseEnv);
 }
 
-/* pmin() and pmax() of any number of arguments, two at a time. */
+static int choose_present(bw_reader_state *reader, int tested, int other, int otherwise) {
+  bw_instruction *is_na = bw_read_emit(reader, BW_OP_KERNEL, 1, &tested);
+  is_na->kernel = bw_kernel_for("is.na", 1);
+  bw_instruction *choice =
+      bw_read_emit(reader, BW_OP_KERNEL, 3, (const int[]){is_na->out, other, otherwise});
+  choice->kernel = bw_kernel_for("ifelse", 3);
+  return choice->out;
+}
+
+/* pmin() and pmax() of any number of arguments, two at a time. Only the first gives attributes. */
 static bw_term read_extremes(bw_reader_state *reader, const bw_form_call *call) {
-  if (call->arguments.count < 2 || !Rf_isNull(tags_of(call->arguments)))
-    bw_read_decline(reader, "has arguments that do not compile");
   const int *in = bw_read_slots(reader, call->arguments);
+  int count = call->arguments.count;
+  const char *last = count ? call->arguments.tags[count - 1] : NULL;
+  double na_rm = 0;
+  const bool has_flag = last && strcmp(last, "na.rm") == 0;
+  bool fits = (!has_flag || bw_code_is_number(reader->code, in[--count], &na_rm)) && count >= 2;
+  for (int i = 0; i < count; i++) fits &= !call->arguments.tags[i];
+  if (!fits || isnan(na_rm)) bw_read_decline(reader, "has arguments that do not compile");
   int result = *in;
-  for (int i = 1; i < call->arguments.count; i++)
-    result = bw_read_operation(reader, call->name, result, in[i]);
+  for (int i = 1; i < count; i++) {
+    const int next = bw_read_routine(reader, "bare", 1, &in[i]);
+    const int extreme = bw_read_operation(reader, call->name, result, next);
+    result = na_rm == 0 ? extreme
+                        : choose_present(reader, result, next,
+                                         choose_present(reader, next, result, extreme));
+  }
   return bw_term_slot(result);
 }
 
-static int convert(bw_reader_state *reader, bw_term x, bw_type_id type, int64_t precision) {
-  const int slot = bw_read_slot(reader, x);
-  bw_instruction *step = bw_read_emit(reader, BW_OP_CONVERT, 1, &slot);
-  step->type = type;
-  step->detail = precision;
-  return step->out;
-}
-
-static bw_term read_coercion(bw_reader_state *reader, const bw_form_call *call) {
-  const bw_type_id named = bw_type_named(call->name + strlen("as."));
-  if (call->arguments.count != 1) bw_read_decline(reader, "has arguments that do not compile");
-  const bw_term x = force_at(reader, call->arguments, 0);
-  return bw_term_slot(convert(reader, x, named == BW_TYPE_COUNT ? BW_DOUBLE : named, 0));
-}
-
-/* R makes a constant now, unless that might warn of a double's binary value. */
-static bool make_now(bw_reader_state *reader, const bw_form_call *call, const bw_term *terms,
-                     bw_term *made) {
-  const bw_arguments arguments = call->arguments;
-  bool may_warn = strcmp(call->name, "big_integer") == 0 || strcmp(call->name, "big_rational") == 0;
-  bool has_double = false;
-  for (int i = 0; i < arguments.count; i++) {
-    if (terms[i].kind != BW_TERM_OBJECT) return false;
-    has_double |= TYPEOF(terms[i].object) == REALSXP;
-    may_warn &= !arguments.tags[i] && !is_strings(terms[i]);
-  }
-  if (may_warn && has_double) return false;
-  SEXP code = bw_r_keep(Rf_lcons(call->function, R_NilValue)), tail = code;
-  for (int i = 0; i < arguments.count; i++) {
-    tail = SETCDR(tail, Rf_cons(bw_r_quoted(terms[i].object), R_NilValue));
-    if (arguments.tags[i]) SET_TAG(tail, Rf_install(arguments.tags[i]));
-  }
-  *made = bw_read_evaluate(reader, code, R_BaseEnv);
-  return true;
-}
-
-static bw_term read_constructor(bw_reader_state *reader, const bw_form_call *call) {
-  const bw_arguments arguments = call->arguments;
-  const bw_type_id type = bw_type_named(call->name);
-  if (bw_program_is_certified(&reader->compiled->program) && type != BW_BIG_INTEGER &&
-      type != BW_BIG_RATIONAL)
-    bw_read_decline(reader, "rounds, where certify() chooses the precision itself");
-  SEXP formals = R_ClosureFormals(call->function);
-  const int *places = bw_read_match(reader, formals, arguments);
-  bw_term *terms = bw_code_take(reader->code, (size_t)arguments.count, sizeof *terms), made;
-  for (int i = 0; i < arguments.count; i++) terms[i] = force_at(reader, arguments, i);
-  if (make_now(reader, call, terms, &made)) return made;
-
-  const bw_term *parts[2] = {NULL, NULL};
-  int64_t precision = 0;
-  for (int i = 0; i < arguments.count; i++) {
-    SEXP parameter = TAG(Rf_nthcdr(formals, places[i])), given = terms[i].object;
-    if (parameter == Rf_install("precision") && terms[i].kind == BW_TERM_OBJECT)
-      precision = bw_r_precision(given);
-    else if (places[i] == 0 || (places[i] == 1 && type != BW_BIG_INTEGER && type != BW_BIG_FLOAT))
-      parts[places[i]] = &terms[i];
-    else
-      bw_read_decline(reader, "has an argument that does not compile");
-  }
-  if (!parts[0] || type == BW_TYPE_COUNT) bw_read_decline(reader, "has arguments that vary");
-  if (!parts[1]) return bw_term_slot(convert(reader, *parts[0], type, precision));
-  if (type != BW_BIG_RATIONAL) bw_read_decline(reader, "is made from two parts that vary");
-  const int numerator = convert(reader, *parts[0], type, 0);
-  return bw_term_slot(
-      bw_read_operation(reader, "/", numerator, convert(reader, *parts[1], type, 0)));
-}
-
-const bw_form bw_data_forms[] = {{"<-", read_assignment},
-                                 {"=", read_assignment},
-                                 {"[", read_subset},
-                                 {"[[", read_subset},
-                                 {"$", read_dollar},
-                                 {"list", read_list},
-                                 {"c", read_concatenation},
-                                 {"::", read_namespace},
-                                 {":::", read_namespace},
-                                 {"pmin", read_extremes},
-                                 {"pmax", read_extremes},
-                                 {"as.double", read_coercion},
-                                 {"as.numeric", read_coercion},
-                                 {"as.integer", read_coercion},
-                                 {"as.logical", read_coercion},
-                                 {"as.complex", read_coercion},
-                                 {"big_integer", read_constructor},
-                                 {"big_rational", read_constructor},
-                                 {"big_float", read_constructor},
-                                 {"big_complex", read_constructor},
-                                 {"ball", read_constructor},
-                                 {"complex_ball", read_constructor},
-                                 {"big_constant", read_constructor},
-                                 {0}};
+const bw_form bw_data_forms[] = {
+    {"<-", read_assignment},   {"=", read_assignment},  {"[", read_subset},
+    {"[[", read_subset},       {"$", read_dollar},      {"list", read_list},
+    {"c", read_concatenation}, {"::", read_namespace},  {":::", read_namespace},
+    {"pmin", read_extremes},   {"pmax", read_extremes}, {0}};

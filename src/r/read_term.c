@@ -3,7 +3,8 @@
 #include "r/scoped.h"
 
 void bw_read_decline(bw_reader_state *reader, const char *reason) {
-  bw_code_decline(reader->code, reader->origin, reason);
+  bw_code_decline(reader->code, reader->origin,
+                  reader->is_in_library ? "is not in the subset that compiles" : reason);
 }
 
 int bw_read_variable(bw_reader_state *reader) {
@@ -122,12 +123,11 @@ static int array_constant(bw_reader_state *reader, bw_term term) {
   if (array.view.type == BW_SINGLE && !term.is_argument)
     bw_read_decline(reader, "captures singles");
   if (array.kind == BW_R_SCOPED) note_alias(reader, &array.view);
-  bw_program *program = &reader->compiled->program;
-  if (array.precision > program->precision) program->precision = array.precision;
 
   bw_value value =
       bw_value_of(array.view.type == BW_SINGLE ? BW_DOUBLE : array.view.type, layout->count);
   value.is_boxed |= array.kind != BW_R_PLAIN && !term.is_argument;
+  value.precision = array.precision;
   if (layout->rank == 2) value.rows = layout->dim[0];
   if (!layout->is_array)
     value.names = bw_read_names(reader, bw_r_labels_at(array.labels, 0));

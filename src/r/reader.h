@@ -91,7 +91,8 @@ typedef struct {
   bw_block *block; /* being written */
   bw_region *region;
   int loop_depth, depth;
-  SEXP origin; /* the user's expression that is being read */
+  SEXP origin;        /* the user's expression that is being read */
+  bool is_in_library; /* it led into a package's code, whose details would mean nothing to them */
   bw_lookup *lookups;
 } bw_reader_state;
 
@@ -111,7 +112,7 @@ typedef struct {
 } bw_form;
 
 /* Each table ends with a row that has no name. */
-extern const bw_form bw_control_forms[], bw_data_forms[];
+extern const bw_form bw_control_forms[], bw_data_forms[], bw_convert_forms[];
 
 /* read_term.c: writing code, and what terms mean */
 
