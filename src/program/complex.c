@@ -69,15 +69,19 @@ static bw_status run_mean(bw_site *site) {
               narrow((wide){mean.real + residue.real / n, mean.imaginary + residue.imaginary / n}));
 }
 
+/* Unlike the totals, these round at every step. */
 static bw_status run_scan(bw_site *site) {
   const bool is_product = site->instruction->detail;
   void *cells = NULL;
   BW_TRY(bw_site_result(site, site->in->length, &cells));
   bw_complex *out = cells;
-  wide total = {is_product, 0};
+  bw_complex total = {is_product, 0};
   for (size_t i = 0; i < site->in->length; i++) {
-    total = step(total, is_product, bw_vector_at(site->in, i));
-    out[i] = narrow(total);
+    const bw_complex *z = bw_vector_at(site->in, i);
+    total = is_product ? (bw_complex){total.real * z->real - total.imaginary * z->imaginary,
+                                      total.real * z->imaginary + total.imaginary * z->real}
+                       : (bw_complex){total.real + z->real, total.imaginary + z->imaginary};
+    out[i] = total;
     if (!bw_complex_is_finite(&out[i])) return BW_DEFERRED;
   }
   return BW_OK;
