@@ -13,6 +13,11 @@ bool bw_selection_layout(const bw_selection *selection, const bw_layout *source,
                          bw_layout *layout) {
   bw_layout sliced = *source;
   if (selection->rank == 1) bw_layout_simplify(&sliced);
+  if (sliced.rank != selection->rank && selection->shape.count == 1 && !selection->index[0].list) {
+    bw_layout_dense(layout, &selection->shape);
+    layout->offset = bw_layout_offset(&sliced, selection->index[0].first);
+    return true;
+  }
   if (sliced.rank != selection->rank) return false;
   for (int axis = 0; axis < selection->rank; axis++) {
     const bw_index *index = &selection->index[axis];

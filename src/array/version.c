@@ -100,6 +100,14 @@ bw_version *bw_version_update(bw_version *version, const ptrdiff_t *offsets, bw_
   return newer;
 }
 
+bool bw_version_is_recent(const bw_version *version) {
+  enum { MOST_STEPS = 1024 };
+  size_t steps = 0;
+  for (; version->newer && steps <= MOST_STEPS; version = version->newer)
+    steps += 1 + version->buffer->count;
+  return steps > 0 && steps <= MOST_STEPS;
+}
+
 /* Evenly spaced cells that include all those of `layout`, which is changed to count in them. */
 static bw_span narrow(bw_layout *layout) {
   bw_layout simple = *layout;

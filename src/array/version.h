@@ -43,6 +43,10 @@ BW_CHECKED bool bw_buffer_exchange(bw_buffer *buffer, const ptrdiff_t *offsets, 
 BW_CHECKED bw_version *bw_version_update(bw_version *version, const ptrdiff_t *offsets,
                                          bw_buffer *values);
 
+/* Whether a version is older than the newest, but by so little that rebuilding a few of its cells
+   takes constant time. */
+bool bw_version_is_recent(const bw_version *version);
+
 /* Gives a new buffer with as much of an older version as `layout` sees, and changes `layout` to
    match. */
 BW_CHECKED bw_status bw_version_rebuild(const bw_version *version, bw_layout *layout,

@@ -1,10 +1,12 @@
 /* Reading the elements of a Batch or Mask. */
-#include "r/batch.h"
+#include "core/memory.h"
+#include "r/handle.h"
 #include "r/index.h"
+
+enum { FEW = 16, LARGE = 1024 };
 
 /* A few elements are copied, so that they do not keep a large array alive. */
 static bool is_worth_sharing(size_t count, size_t available) {
-  enum { FEW = 16, LARGE = 1024 };
   return count > 1 && (count >= FEW || available < LARGE);
 }
 
@@ -20,8 +22,35 @@ static SEXP extract(const bw_r_array *source, const bw_r_selection *selected) {
   return bw_r_gather(source, selected, &home);
 }
 
+/* Opening a copy from before an update rebuilds all of it. A loop that takes such a copy at each
+   turn, to read a few elements, would then take quadratic time; this rebuilds only those. NULL in
+   any other case. */
+static SEXP peek(SEXP x, SEXP subscripts, unsigned options) {
+  if (bw_r_kind_of(x) != BW_R_BATCH) return NULL;
+  const bw_r_handle *handle = bw_r_handle_at(bw_r_batch_pointer(x));
+  if (!handle->version || handle->count < LARGE || !bw_version_is_recent(handle->version))
+    return NULL;
+  bw_r_array source = {.object = x,
+                       .kind = BW_R_BATCH,
+                       .labels = bw_r_batch_labels(x, handle),
+                       .precision = handle->precision};
+  bw_r_selection selected;
+  bw_r_handle_layout(handle, &source.view.layout);
+  bw_r_select(&selected, &source, subscripts, options);
+  bw_r_handle_layout(handle, &source.view.layout); /* `x` may have been opened as a subscript */
+  bw_layout layout;
+  if (selected.selection.shape.count >= FEW || !handle->version->newer ||
+      !bw_selection_layout(&selected.selection, &source.view.layout, &layout))
+    return NULL;
+  SEXP part = bw_r_keep(bw_r_batch_share(&source, &layout, selected.labels));
+  bw_r_array_open(&source, part, "x");
+  return part;
+}
+
 static SEXP subset(SEXP x, SEXP environment, unsigned options) {
   SEXP subscripts = bw_r_subscripts(environment);
+  SEXP few = peek(x, subscripts, options);
+  if (few) return few;
   bw_r_array source;
   bw_r_selection selected;
   bw_r_array_open(&source, x, "x");
@@ -55,6 +84,7 @@ SEXP ffi_batch_as_list(SEXP x) {
   const size_t count = source.view.layout.count;
   bw_r_selection selected = {.selection.rank = 1, .labels = R_NilValue};
   bw_layout_vector(&selected.selection.shape, 1);
+  if (!bw_memory_is_plausible(count * sizeof(SEXP))) bw_r_stop_memory();
   SEXP list = bw_r_keep(Rf_allocVector(VECSXP, (R_xlen_t)count));
   const bw_r_mark mark = bw_r_here();
   for (size_t i = 0; i < count; i++) {

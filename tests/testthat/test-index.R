@@ -135,3 +135,25 @@ test_that("setting an element copies nothing, and a long loop holds little", {
   rm(x, kept)
   expect_lte(live_bytes(), before)
 })
+
+test_that("a few elements of an older copy are read without rebuilding it", {
+  plain <- matrix(as.double(1:4000), 40, dimnames = list(paste0("r", 1:40), NULL))
+  for (make in real_makers) {
+    x <- t(make(t(plain)) + 0)
+    old <- x
+    x[3, 2] <- -1
+    x[c(43, 44)] <- -2
+    before <- live_bytes()
+    expect_plain(old[3, 2], plain[3, 2])
+    expect_plain(old[[44]], 44)
+    expect_plain(old[5:2, 2:3], plain[5:2, 2:3])
+    expect_plain(old["r3", 0], plain["r3", 0])
+    expect_identical(default_precision(old[3, 2]), default_precision(x))
+    expect_lt(live_bytes() - before, 4000)
+    expect_plain(old, plain)
+  }
+  x <- big_integer(2000:1) + 0
+  old <- x
+  x[1] <- 7
+  expect_plain(old[old], as.double(1:2000))
+})
