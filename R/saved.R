@@ -10,6 +10,9 @@
 #' the byte, and a declared size is checked against the data before anything is allocated. Later
 #' versions of batchwise will go on reading this format.
 #'
+#' `identical()` and `object.size()` make these bytes too. A batch holds on to them until it is next
+#' used, which takes at most about as much memory again.
+#'
 #' @section Format 1:
 #' Numbers of fixed width have their lowest byte first.
 #'

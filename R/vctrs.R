@@ -1,14 +1,21 @@
 # Methods for vctrs, on which tibbles and dplyr's verbs are built. R registers them if it is loaded.
 
-# vctrs does not see the `dim` of a batch, so an array stands in as a data frame.
+# vctrs does not see the `dim` of a batch, so an array stands in as a data frame. Its last column
+# holds the row names.
 #' @exportS3Method vctrs::vec_proxy
-vec_proxy.Batch <- function(x, ...) by_row(.Call(ffi_proxy, x), x)
+vec_proxy.Batch <- function(x, ...) {
+  proxy <- by_row(.Call(ffi_proxy, x), x)
+  if (is.data.frame(proxy)) proxy$row <- rownames(x) %or% rep(NA_character_, nrow(x))
+  proxy
+}
 
 #' @exportS3Method vctrs::vec_restore
 vec_restore.Batch <- function(x, to, ...) {
   if (is.data.frame(x)) {
-    labels <- if (!is.null(dimnames(to))) c(list(NULL), dimnames(to)[-1L])
-    x <- array(as.character(unlist(x, use.names = FALSE)), c(nrow(x), dim(to)[-1L]), labels)
+    labels <- dimnames(to) %or% vector("list", length(dim(to)))
+    labels[1L] <- list(if (!all(is.na(x$row))) replace(x$row, is.na(x$row), ""))
+    cells <- as.character(unlist(x[-ncol(x)], use.names = FALSE))
+    x <- array(cells, c(nrow(x), dim(to)[-1L]), labels)
   }
   .Call(ffi_proxy_restore, x, to)
 }
@@ -21,11 +28,9 @@ vec_proxy_equal.Batch <- function(x, ...) {
 #' @exportS3Method vctrs::vec_proxy_order
 vec_proxy_order.Batch <- function(x, ...) by_row(xtfrm(x), x)
 
-# This proxy would have to order the elements of two batches without seeing both.
 #' @exportS3Method vctrs::vec_proxy_compare
 vec_proxy_compare.Batch <- function(x, ...) {
-  if (is_big(x)) abort("type", "vctrs can't compare big numbers. Use `<` and its kin, or order().")
-  by_row(as.vector(as_plain(x)), x)
+  by_row(if (is_big(x)) .Call(ffi_proxy_order_keys, x) else as.vector(as_plain(x)), x)
 }
 
 by_row <- function(values, x) {
@@ -50,6 +55,9 @@ common_prototype <- function(x, y, ...) {
 
 # A cast must lose nothing but the rounding that promotion makes.
 cast_to_batch <- function(x, to, ...) {
+  if (!identical(dim(x)[-1L], dim(to)[-1L])) {
+    x <- take(x, vctrs::vec_cast(positions(x), positions(to), ...))
+  }
   type <- element_type(to)
   if (is_batch(x) && element_type(x) == type) {
     return(x)

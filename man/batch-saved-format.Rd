@@ -14,6 +14,9 @@ The bytes depend on the value alone: not on the platform, nor on whether the bat
 They are checked when the batch is first used. Damage gives a \code{batchwise_error_parse} that names
 the byte, and a declared size is checked against the data before anything is allocated. Later
 versions of batchwise will go on reading this format.
+
+\code{identical()} and \code{object.size()} make these bytes too. A batch holds on to them until it is next
+used, which takes at most about as much memory again.
 }
 \section{Format 1}{
 

@@ -2,17 +2,27 @@
 
 #include <string.h>
 
+#include "core/host.h"
 #include "core/memory.h"
 #include "number/float.h"
 
 #define MAGIC "BWSV"
-enum { MAGIC_BYTES = 4, VERSION = 1, WORD_BYTES = 8 };
+enum { MAGIC_BYTES = 4, VERSION = 1, WORD_BYTES = 8, POLL_BYTES = 1 << 20 };
 
-static uint64_t checksum(const void *data, size_t length) {
+/* Lets the host interrupt, about once for each POLL_BYTES by which a count of bytes moves. */
+static bw_status poll_between(size_t before, size_t after, size_t done, size_t total) {
+  return before / POLL_BYTES == after / POLL_BYTES ? BW_OK : bw_host.poll(done, total);
+}
+
+static bw_status checksum(const void *data, size_t length, uint64_t *sum) {
   const uint8_t *bytes = data;
   uint64_t hash = UINT64_C(0xCBF29CE484222325);
-  for (size_t i = 0; i < length; i++) hash = (hash ^ bytes[i]) * UINT64_C(0x100000001B3);
-  return hash;
+  for (size_t i = 0; i < length; i++) {
+    hash = (hash ^ bytes[i]) * UINT64_C(0x100000001B3);
+    BW_TRY(poll_between(i, i + 1, i, length));
+  }
+  *sum = hash;
+  return BW_OK;
 }
 
 static void put(bw_bytes *out, uint64_t value, size_t width) {
@@ -35,10 +45,16 @@ bw_status bw_saved_write(bw_bytes *out, const bw_view *view, int64_t precision, 
   for (size_t done = 0; done < layout->count && !out->failed;) {
     const bw_span span = bw_layout_span(layout, done, layout->count - done);
     const bw_operand cells = bw_view_span(view, span, NULL);
-    for (size_t i = 0; i < span.count; i++) type->save(out, bw_operand_at(cells, i));
+    for (size_t i = 0; i < span.count; i++) {
+      const size_t before = out->length;
+      type->save(out, bw_operand_at(cells, i));
+      BW_TRY(poll_between(before, out->length, done + i, layout->count));
+    }
     done += span.count;
   }
-  if (!out->failed) put(out, checksum(out->data, out->length), WORD_BYTES);
+  uint64_t sum = 0;
+  if (!out->failed) BW_TRY(checksum(out->data, out->length, &sum));
+  put(out, sum, WORD_BYTES);
   return out->failed ? bw_fail_memory(report) : BW_OK;
 }
 
@@ -64,7 +80,7 @@ static bw_status take(source *in, size_t width, uint64_t *value) {
 
 /* Checks the magic, the version and the checksum, and leaves `in` round what lies between. */
 static bw_status read_envelope(source *in) {
-  uint64_t version = 0, expected = 0;
+  uint64_t version = 0, expected = 0, sum = 0;
   if (left(in) < MAGIC_BYTES || memcmp(in->at, MAGIC, MAGIC_BYTES) != 0)
     return damaged(in, "it does not begin as a batch does");
   in->at += MAGIC_BYTES;
@@ -79,8 +95,8 @@ static bw_status read_envelope(source *in) {
   in->end = last.at;
   BW_TRY(take(&last, WORD_BYTES, &expected));
   last.at = in->end;
-  if (expected == checksum(in->begin, (size_t)(in->end - in->begin))) return BW_OK;
-  return damaged(&last, "its checksum does not match");
+  BW_TRY(checksum(in->begin, (size_t)(in->end - in->begin), &sum));
+  return sum == expected ? BW_OK : damaged(&last, "its checksum does not match");
 }
 
 static bw_status read_type(source *in, bw_type_id *type) {
@@ -124,6 +140,7 @@ static bw_status read_elements(source *in, bw_buffer *buffer, const bw_call *cal
     const bw_status status = bw_types[buffer->type]->load(&loading, cell, &next, in->end);
     if (status == BW_LIMIT) return status;
     if (status != BW_OK) return damaged(in, "an element is malformed");
+    BW_TRY(poll_between(left(in), (size_t)(in->end - next), i, buffer->count));
     in->at = next;
   }
   bw_buffer_seal(buffer);

@@ -9,7 +9,8 @@
      ...       the elements in column-major order, as the type's `save` writes them
      8 bytes   the FNV-1a hash of all the bytes before it
 
-   Numbers are unsigned, with the lowest byte first. Every element takes at least one byte. */
+   Numbers are unsigned, with the lowest byte first. Every element takes at least one byte. Both
+   functions poll the host, so they belong to the main thread. */
 #ifndef BW_IO_SAVED_H
 #define BW_IO_SAVED_H
 

@@ -11,13 +11,10 @@
 static R_altrep_class_t storage_class;
 static SEXP data_symbol, labels_symbol, home_symbol, class_attribute;
 
-static void free_bytes(void *bytes) { bw_bytes_free(bytes); }
-
 static SEXP encode(void *pointer) {
-  bw_bytes *bytes = bw_r_scratch(1, sizeof *bytes);
+  bw_bytes *bytes = bw_r_bytes();
   bw_report *report = bw_r_call()->report;
   bw_view view;
-  bw_r_defer(free_bytes, bytes);
   bw_r_handle_open(pointer, &view);
   const int64_t precision = bw_r_handle_at(pointer)->precision;
   bw_r_check(bw_saved_write(bytes, &view, precision, report), report, NULL);
@@ -94,10 +91,12 @@ SEXP bw_r_batch_object(SEXP pointer, SEXP labels) {
 
 static void release_saved(void *saved) { bw_buffer_release(((bw_saved *)saved)->buffer); }
 
+/* Polling can run R code that decodes `x` too, so the frame keeps the bytes. */
 static SEXP decode(SEXP x, SEXP bytes) {
   if (TYPEOF(bytes) != RAWSXP)
     bw_r_stop(BW_PARSE, "This Batch has lost its data. Make batches with batch().");
   const bw_r_mark mark = bw_r_here();
+  bw_r_keep(bytes);
   bw_call *call = bw_r_call();
   bw_saved *saved = bw_r_scratch(1, sizeof *saved);
   bw_r_defer(release_saved, saved);
@@ -110,10 +109,12 @@ static SEXP decode(SEXP x, SEXP bytes) {
   return pointer;
 }
 
+/* R does not say when it has finished saving or comparing, so the bytes go at the next use. */
 SEXP bw_r_batch_pointer(SEXP x) {
   SEXP storage = Rf_getAttrib(x, data_symbol);
-  const bool is_ours = ALTREP(storage) && R_altrep_inherits(storage, storage_class);
-  return is_ours ? R_altrep_data1(storage) : decode(x, storage);
+  if (!ALTREP(storage) || !R_altrep_inherits(storage, storage_class)) return decode(x, storage);
+  if (!Rf_isNull(R_altrep_data2(storage))) R_set_altrep_data2(storage, R_NilValue);
+  return R_altrep_data1(storage);
 }
 
 SEXP bw_r_batch_labels(SEXP x, const bw_r_handle *handle) {

@@ -36,6 +36,9 @@ SEXP bw_r_frame(SEXP (*body)(void *data), void *data);
 /* Zeroed memory that lasts as long as the frame. Never NULL. */
 void *bw_r_scratch(size_t count, size_t size);
 
+/* An empty run of bytes that lasts as long as the frame. */
+bw_bytes *bw_r_bytes(void);
+
 /* Calls `cleanup(data)` when the frame ends, last deferred first. `data` must not be on the stack,
    and `cleanup` must not jump. If it cannot be recorded it is called at once, and the entry stops.
  */

@@ -140,6 +140,7 @@ BW_SETUP(bw_r_proxy_setup)
 BW_ENTRY(ffi_proxy, 1)
 BW_ENTRY(ffi_proxy_restore, 2)
 BW_ENTRY(ffi_proxy_keys, 1)
+BW_ENTRY(ffi_proxy_order_keys, 1)
 
 /* fold.c */
 BW_ENTRY(ffi_fold, 7)

@@ -76,6 +76,14 @@ void *bw_r_scratch(size_t count, size_t size) {
 
 void bw_r_defer(void (*cleanup)(void *data), void *data) { push(0, cleanup, data); }
 
+static void free_bytes(void *bytes) { bw_bytes_free(bytes); }
+
+bw_bytes *bw_r_bytes(void) {
+  bw_bytes *bytes = bw_r_scratch(1, sizeof *bytes);
+  bw_r_defer(free_bytes, bytes);
+  return bytes;
+}
+
 static void drop_kept(void *unused) {
   (void)unused;
   SETCAR(CDR(kept), R_NilValue);

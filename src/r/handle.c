@@ -69,8 +69,6 @@ static SEXP new_pointer(SEXP vector, bw_type_id type, const bw_layout *layout, i
   return pointer;
 }
 
-static void free_bytes(void *bytes) { bw_bytes_free(bytes); }
-
 /* Finalizers are most of what a scalar costs, since R keeps all that they reach through one more
    collection. So a lone small element moves into a raw vector: a machine cell as it is, and a big
    number in its saved form. R_NilValue for any other buffer. */
@@ -82,8 +80,7 @@ static SEXP small_copy(const bw_buffer *buffer) {
   const void *data = buffer->cells;
   size_t length = type->size;
   if (bw_type_is_big(buffer->type)) {
-    bw_bytes *saved = bw_r_scratch(1, sizeof *saved);
-    bw_r_defer(free_bytes, saved);
+    bw_bytes *saved = bw_r_bytes();
     type->save(saved, buffer->cells);
     if (saved->failed) bw_r_stop_memory();
     data = saved->data;

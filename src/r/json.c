@@ -14,8 +14,6 @@ static void check_values(bw_status status, const bw_report *report, const bw_lay
   bw_r_raise_at(status, report->message, shape->rank, coordinates);
 }
 
-static void free_bytes(void *bytes) { bw_bytes_free(bytes); }
-
 SEXP ffi_to_json(SEXP x, SEXP limits, SEXP scalar) {
   bw_r_array array;
   bw_r_array_open(&array, x, "x");
@@ -29,8 +27,7 @@ SEXP ffi_to_json(SEXP x, SEXP limits, SEXP scalar) {
   if (as_scalar && view->layout.count != 1)
     bw_r_stop(BW_SHAPE, "`scalar = TRUE` needs one value, and `x` has %s.",
               bw_layout_describe(&view->layout).text);
-  bw_bytes *out = bw_r_scratch(1, sizeof *out);
-  bw_r_defer(free_bytes, out);
+  bw_bytes *out = bw_r_bytes();
   bw_call *call = bw_r_call();
   call->precision = array.precision;
   check_values(bw_json_write(out, bw_r_texts_new(), view, as_scalar, bw_r_limits(limits), call),

@@ -3,6 +3,7 @@
    size, so the strings are made only when one is read. */
 #include <string.h>
 
+#include "io/order_key.h"
 #include "number/element.h"
 #include "r/array.h"
 
@@ -10,20 +11,12 @@
 
 static R_altrep_class_t proxy_class;
 
-static void free_bytes(void *bytes) { bw_bytes_free(bytes); }
-
-static bw_bytes *new_bytes(void) {
-  bw_bytes *bytes = bw_r_scratch(1, sizeof *bytes);
-  bw_r_defer(free_bytes, bytes);
-  return bytes;
-}
-
 /* A string for each element of `x`, which `write` appends. */
 static SEXP strings_of(SEXP x, void (*write)(bw_bytes *out, bw_type_id type, const void *cell)) {
   bw_r_array array;
   bw_r_array_open(&array, x, "x");
   bw_view *view = &array.view;
-  bw_bytes *text = new_bytes();
+  bw_bytes *text = bw_r_bytes();
   SEXP strings = bw_r_keep(Rf_allocVector(STRSXP, (R_xlen_t)view->layout.count));
   bw_layout_simplify(&view->layout);
   for (size_t i = 0; i < view->layout.count; i++) {
@@ -33,6 +26,7 @@ static SEXP strings_of(SEXP x, void (*write)(bw_bytes *out, bw_type_id type, con
     if (text->failed || text->length > INT_MAX) bw_r_stop_memory();
     SET_STRING_ELT(strings, (R_xlen_t)i,
                    text->length ? Rf_mkCharLen(text->data, (int)text->length) : NA_STRING);
+    if (i % 1024 == 1023) R_CheckUserInterrupt();
   }
   return strings;
 }
@@ -75,6 +69,21 @@ static void proxy_set(SEXP proxy, R_xlen_t i, SEXP value) {
   UNPROTECT(1);
 }
 
+static SEXP make_chosen_strings(void *data) {
+  const SEXP *arguments = data;
+  return make_strings(bw_r_keep(ffi_batch_take(arguments[0], arguments[1])));
+}
+
+/* A slice costs only its own strings. NULL leaves the work, and any odd subscript, to R. */
+static SEXP proxy_subset(SEXP proxy, SEXP positions, SEXP call) {
+  (void)call;
+  if (TYPEOF(R_altrep_data2(proxy)) == STRSXP || TYPEOF(positions) != INTSXP) return NULL;
+  const R_xlen_t length = proxy_length(proxy);
+  for (R_xlen_t i = 0; i < XLENGTH(positions); i++)
+    if (INTEGER_ELT(positions, i) < 1 || INTEGER_ELT(positions, i) > length) return NULL;
+  return bw_r_frame(make_chosen_strings, (SEXP[]){R_altrep_data1(proxy), positions});
+}
+
 /* R has no call that gives a pointer to strings without `const`; it writes through proxy_set(). */
 static void *proxy_pointer(SEXP proxy, Rboolean writable) {
   (void)writable;
@@ -85,6 +94,7 @@ void bw_r_proxy_setup(DllInfo *dll) {
   proxy_class = R_make_altstring_class("batch_proxy", "batchwise", dll);
   R_set_altrep_Length_method(proxy_class, proxy_length);
   R_set_altvec_Dataptr_method(proxy_class, proxy_pointer);
+  R_set_altvec_Extract_subset_method(proxy_class, proxy_subset);
   R_set_altstring_Elt_method(proxy_class, proxy_element);
   R_set_altstring_Set_elt_method(proxy_class, proxy_set);
 }
@@ -126,7 +136,7 @@ SEXP ffi_proxy_restore(SEXP proxy, SEXP like) {
   const bw_type_id type = model.view.type;
   bw_r_plain_shape(proxy, &shape, &labels);
   bw_r_result_new_as(&result, BW_R_BATCH, &(bw_r_home){0}, type, &shape);
-  bw_bytes *bytes = new_bytes();
+  bw_bytes *bytes = bw_r_bytes();
   bw_call *call = bw_r_call();
   call->precision = result.precision = model.precision;
   call->slab = &result.target.buffer->slab;
@@ -168,3 +178,13 @@ static void write_key(bw_bytes *out, bw_type_id type, const void *cell) {
 
 /* Strings that are equal exactly where big numbers of one type are, and NA where they are. */
 SEXP ffi_proxy_keys(SEXP x) { return strings_of(x, write_key); }
+
+static void write_order_key(bw_bytes *out, bw_type_id type, const void *cell) {
+  if (bw_type_is_complex(type)) bw_r_stop(BW_TYPE, "Complex numbers can't be compared by size.");
+  if (bw_types[type]->is_na(cell) || bw_types[type]->is_nan(cell)) return;
+  if (!bw_order_key(out, type, cell))
+    bw_r_stop(BW_UNDECIDED, "vctrs can't compare balls that have a radius. Use `<` and its kin.");
+}
+
+/* Strings that sort as big real numbers of one type do, from any batch, and NA for NA and NaN. */
+SEXP ffi_proxy_order_keys(SEXP x) { return strings_of(x, write_order_key); }

@@ -83,3 +83,27 @@ test_that("a declared size is checked against the data", {
   expect_refusal(length(sealed(c(header, as.raw(0), word(0), word(2^40)))), "parse", "precision")
   expect_refusal(length(sealed(charToRaw("BWSV\002"))), "parse", "Update")
 })
+
+test_that("the saved bytes are let go at the next use", {
+  x <- big_integer(1:1e6) * 1e9
+  used <- function() gc()["Vcells", "used"] * 8
+  size <- length(serialize(x, NULL))
+  before <- used()
+  expect_text(x[1], "1000000000")
+  expect_gt(before - used(), size / 2)
+  expect_identical(unserialize(serialize(x, NULL)), x)
+})
+
+test_that("saving can be interrupted", {
+  x <- batch_broadcast(big_integer(7), c(2^12, 2^14))
+  on.exit(setTimeLimit())
+  expect_error(
+    {
+      setTimeLimit(elapsed = 0.01, transient = TRUE)
+      serialize(x, NULL)
+    },
+    "time limit"
+  )
+  setTimeLimit()
+  expect_text(x[5], "7")
+})
