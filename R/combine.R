@@ -166,11 +166,11 @@ setMethod("rep", "Batch", function(x, ...) {
 
 #' @method rep_len Batch
 #' @export
-rep_len.Batch <- function(x, length.out) rep(as.vector(x), length.out = length.out)
+rep_len.Batch <- function(x, length.out) unname(rep(c(x), length.out = length.out))
 
 #' @method rep.int Batch
 #' @export
-rep.int.Batch <- function(x, times) rep(as.vector(x), times = times)
+rep.int.Batch <- function(x, times) unname(rep(c(x), times = times))
 
 #' @importFrom stats na.omit
 #' @export

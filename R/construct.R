@@ -181,7 +181,20 @@ big_types <- c("big_integer", "big_rational", "big_float", "big_complex", "ball"
 #' @exportMethod coerce
 NULL
 
+# read.csv() comes here without its `dec`, so the usual advice would send the user in a circle.
+read_column <- function(from, type) {
+  withCallingHandlers(batch(from, type), batchwise_error_parse = function(e) {
+    if (grepl("`dec = ", e$message, fixed = TRUE)) {
+      e$message <- sprintf(
+        "%s `colClasses` cannot pass these on: read the column as \"character\", then call %s().",
+        e$message, type
+      )
+      stop(e)
+    }
+  })
+}
+
 invisible(lapply(big_types, function(type, where) {
   setClass(type, representation("VIRTUAL"), where = where)
-  setAs("ANY", type, function(from) batch(from, type), where = where)
+  setAs("ANY", type, function(from) read_column(from, type), where = where)
 }, where = topenv()))

@@ -78,6 +78,9 @@ setMethod("sum", "Mask", function(x, ..., na.rm = FALSE) {
 })
 
 #' @export
+anyNA.Mask <- function(x, recursive = FALSE) anyNA(mask_values(x))
+
+#' @export
 diff.Mask <- function(x, ...) diff(unmask(x), ...)
 
 #' @export

@@ -10,6 +10,7 @@
 #'
 #' @param x A `Batch`.
 #' @param decreasing,na.last,incomparables,fromLast,MARGIN As in base R.
+#' @param index.return Whether to give a list of the sorted `x` and its positions, `ix`.
 #' @param ... Not used.
 #' @return `sort()` and `unique()` give a `Batch`. `xtfrm()` gives plain numbers that sort as `x`
 #'   does, and that mean nothing beside those of another batch. The others give what they do for a
@@ -29,10 +30,10 @@ xtfrm.Batch <- function(x) .Call(ffi_rank, x)
 # The order comes first: an error inside `[` loses its class once any package has S4 methods for it.
 #' @rdname batch-ordering
 #' @export
-sort.Batch <- function(x, decreasing = FALSE, na.last = NA, ...) {
+sort.Batch <- function(x, decreasing = FALSE, na.last = NA, index.return = FALSE, ...) {
   ranks <- xtfrm(x)
   at <- refusing("argument", order(ranks, na.last = na.last, decreasing = decreasing))
-  x[at]
+  if (isTRUE(index.return)) list(x = x[at], ix = at) else x[at]
 }
 
 wrapped_rank <- function(x, ...) {

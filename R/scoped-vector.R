@@ -4,7 +4,7 @@
 #' plain one.
 #'
 #' * `t()`, `aperm()`, `rev()`, `c()`, `rep()`, `cbind()`, `rbind()`, `head()`, `tail()`, `diff()`,
-#'   `sort()` and `unique()` copy into the active scope.
+#'   `sort()`, `unique()` and `na.omit()` copy into the active scope.
 #' * `dim<-`, `names<-`, `dimnames<-` and `drop()` give a new reference to the same elements. Other
 #'   aliases keep their shape and names. The length cannot change.
 #' * `as.numeric()` and its kin, `as.vector()`, `as.matrix()`, `as.array()`, `as.list()` and
@@ -30,8 +30,8 @@ NULL
 
 # These methods never write to their argument, and put their results where it lives.
 shared_with_batches <- c(
-  "rev", "c", "cbind", "rbind", "diff", "xtfrm", "unique", "duplicated", "anyDuplicated", "summary",
-  "all.equal", "plot", "tail"
+  "rev", "c", "cbind", "rbind", "diff", "xtfrm", "sort", "unique", "duplicated", "anyDuplicated",
+  "summary", "all.equal", "plot", "tail", "is.array", "is.matrix", "rep_len", "rep.int", "na.omit"
 )
 
 setMethod("dim<-", "ScopedArray", function(x, value) set_dim(x, value))
@@ -60,19 +60,24 @@ aperm.ScopedArray <- function(a, perm = NULL, resize = TRUE, ...) {
   keep_static(if (resize) permuted else batch_reshape(permuted, dim(a)), a)
 }
 
-#' @export
-as.vector.ScopedArray <- function(x, mode = "any") as.vector(as_plain(x), mode)
+# Some base functions put their argument's class on a plain result, which as_plain() leaves alone.
+copy_out <- function(x) unclass(as_plain(x))
 
 #' @export
-as.matrix.ScopedArray <- function(x, ...) as.matrix(as_plain(x), ...)
+as.vector.ScopedArray <- function(x, mode = "any") as.vector(copy_out(x), mode)
 
 #' @export
-as.array.ScopedArray <- function(x, ...) as.array(as_plain(x), ...)
+as.matrix.ScopedArray <- function(x, ...) as.matrix(copy_out(x), ...)
 
 #' @export
-as.list.ScopedArray <- function(x, ...) as.list(as_plain(x), ...)
+as.array.ScopedArray <- function(x, ...) as.array(copy_out(x), ...)
+
+#' @export
+as.list.ScopedArray <- function(x, ...) as.list(copy_out(x), ...)
 
 #' @export
 as.data.frame.ScopedArray <- function(x, ..., nm = deparse1(substitute(x))) {
-  as.data.frame(as_plain(x), ..., nm = nm)
+  force(nm)
+  x <- copy_out(x)
+  as.data.frame(if (length(dim(x)) == 1L) c(x) else x, ..., nm = nm)
 }

@@ -35,8 +35,7 @@
 #' m
 #' close(a)
 #' m
-#' @aliases ScopedArray length,ScopedArray-method dim,ScopedArray-method names,ScopedArray-method
-#'   dimnames,ScopedArray-method show,ScopedArray-method
+#' @aliases ScopedArray show,ScopedArray-method
 #' @export
 arena_alloc <- function(a, dim, type = "double", static = FALSE) {
   .Call(ffi_arena_alloc, a, dim, type, static)
@@ -146,12 +145,17 @@ copy_into <- function(dest, src) invisible(.Call(ffi_copy_into, dest, src))
   .Call(ffi_scoped_assign, x, environment(), value, TRUE)
 }
 
-setMethod("length", "ScopedArray", function(x) .Call(ffi_scoped_length, x))
-setMethod("dim", "ScopedArray", function(x) .Call(ffi_scoped_dim, x))
-setMethod("names", "ScopedArray", function(x) {
-  if (length(dim(x)) <= 1) .Call(ffi_scoped_labels, x)[[1]]
-})
-setMethod("dimnames", "ScopedArray", function(x) if (!is.null(dim(x))) .Call(ffi_scoped_labels, x))
+#' @export
+length.ScopedArray <- function(x) .Call(ffi_scoped_length, x)
+
+#' @export
+dim.ScopedArray <- function(x) .Call(ffi_scoped_dim, x)
+
+#' @export
+names.ScopedArray <- function(x) if (length(dim(x)) <= 1) .Call(ffi_scoped_labels, x)[[1]]
+
+#' @export
+dimnames.ScopedArray <- function(x) if (!is.null(dim(x))) .Call(ffi_scoped_labels, x)
 
 describe_scoped <- function(x) {
   shape <- paste(format(extents(x), scientific = FALSE, trim = TRUE), collapse = " x ")

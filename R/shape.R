@@ -14,21 +14,35 @@
 #' rownames(x) <- c("a", "b")
 #' t(x)
 #' @name batch-shape
-#' @exportMethod length "length<-" dim "dim<-" names "names<-" dimnames "dimnames<-"
-#' @exportMethod is.array is.matrix
-#' @aliases is.array,Batch-method is.matrix,Batch-method
-#'   length,Batch-method dim,Batch-method names,Batch-method dimnames,Batch-method
-#'   length<-,Batch-method dim<-,Batch-method names<-,Batch-method dimnames<-,Batch,ANY-method
+#' @exportMethod "length<-" "dim<-" "names<-" "dimnames<-"
+#' @aliases length<-,Batch-method dim<-,Batch-method names<-,Batch-method
+#'   dimnames<-,Batch,ANY-method
 #'   dimnames<-,Batch-method length<-,Mask-method dim<-,Mask-method names<-,Mask-method
 #'   dimnames<-,Mask,ANY-method dimnames<-,Mask-method
 NULL
 
-setMethod("length", "Batch", function(x) .Call(ffi_batch_length, x))
-setMethod("dim", "Batch", function(x) .Call(ffi_batch_dim, x))
-setMethod("names", "Batch", function(x) .Call(ffi_batch_labels, x, TRUE))
-setMethod("dimnames", "Batch", function(x) .Call(ffi_batch_labels, x, FALSE))
-setMethod("is.array", "Batch", function(x) !is.null(dim(x)))
-setMethod("is.matrix", "Batch", function(x) length(dim(x)) == 2L)
+# These are S3 methods because I() and write.table() make objects that keep the class of a batch but
+# are not S4, and then ask for their shape.
+
+#' @export
+length.Batch <- function(x) .Call(ffi_batch_length, x)
+
+#' @export
+dim.Batch <- function(x) .Call(ffi_batch_dim, x)
+
+#' @export
+names.Batch <- function(x) .Call(ffi_batch_labels, x, TRUE)
+
+#' @export
+dimnames.Batch <- function(x) .Call(ffi_batch_labels, x, FALSE)
+
+#' @method is.array Batch
+#' @export
+is.array.Batch <- function(x) !is.null(dim(x))
+
+#' @method is.matrix Batch
+#' @export
+is.matrix.Batch <- function(x) length(dim(x)) == 2L
 
 redress <- function(x, setter, value) {
   force(value)
@@ -95,6 +109,9 @@ tail.Batch <- function(x, n = 6L, ...) {
   first <- if (n < 0L) 1L - trunc(n) else max(length(x) - trunc(n), 0L) + 1L
   if (first > length(x)) x[0L] else x[first:length(x)]
 }
+
+#' @export
+tail.Mask <- tail.Batch
 
 #' @export
 t.Mask <- t.Batch

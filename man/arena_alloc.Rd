@@ -3,10 +3,6 @@
 \name{arena_alloc}
 \alias{arena_alloc}
 \alias{ScopedArray}
-\alias{length,ScopedArray-method}
-\alias{dim,ScopedArray-method}
-\alias{names,ScopedArray-method}
-\alias{dimnames,ScopedArray-method}
 \alias{show,ScopedArray-method}
 \alias{arena_copy}
 \alias{arena_clone}

@@ -11,7 +11,7 @@
 \usage{
 \method{xtfrm}{Batch}(x)
 
-\method{sort}{Batch}(x, decreasing = FALSE, na.last = NA, ...)
+\method{sort}{Batch}(x, decreasing = FALSE, na.last = NA, index.return = FALSE, ...)
 
 \method{duplicated}{Batch}(x, incomparables = FALSE, fromLast = FALSE, MARGIN = 1L, ...)
 
@@ -23,6 +23,8 @@
 \item{x}{A \code{Batch}.}
 
 \item{decreasing, na.last, incomparables, fromLast, MARGIN}{As in base R.}
+
+\item{index.return}{Whether to give a list of the sorted \code{x} and its positions, \code{ix}.}
 
 \item{...}{Not used.}
 }

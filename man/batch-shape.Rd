@@ -2,12 +2,6 @@
 % Please edit documentation in R/shape.R
 \name{batch-shape}
 \alias{batch-shape}
-\alias{is.array,Batch-method}
-\alias{is.matrix,Batch-method}
-\alias{length,Batch-method}
-\alias{dim,Batch-method}
-\alias{names,Batch-method}
-\alias{dimnames,Batch-method}
 \alias{length<-,Batch-method}
 \alias{dim<-,Batch-method}
 \alias{names<-,Batch-method}

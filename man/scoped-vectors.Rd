@@ -21,7 +21,7 @@ plain one.
 \details{
 \itemize{
 \item \code{t()}, \code{aperm()}, \code{rev()}, \code{c()}, \code{rep()}, \code{cbind()}, \code{rbind()}, \code{head()}, \code{tail()}, \code{diff()},
-\code{sort()} and \code{unique()} copy into the active scope.
+\code{sort()}, \code{unique()} and \code{na.omit()} copy into the active scope.
 \item \verb{dim<-}, \verb{names<-}, \verb{dimnames<-} and \code{drop()} give a new reference to the same elements. Other
 aliases keep their shape and names. The length cannot change.
 \item \code{as.numeric()} and its kin, \code{as.vector()}, \code{as.matrix()}, \code{as.array()}, \code{as.list()} and

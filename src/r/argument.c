@@ -30,6 +30,8 @@ static double whole_at(SEXP x, R_xlen_t i) {
 
 int64_t bw_r_whole(SEXP x, const char *name, int64_t least, int64_t most) {
   const double value = is_numbers(x) && XLENGTH(x) == 1 ? whole_at(x, 0) : R_NaN;
+  if (!(value >= (double)least) && most == INT64_MAX)
+    bw_r_stop(BW_ARGUMENT, "`%s` must be one whole number, %.0f or more.", name, (double)least);
   if (!(value >= (double)least && value <= (double)most))
     bw_r_stop(BW_ARGUMENT, "`%s` must be one whole number from %.0f to %.0f.", name, (double)least,
               (double)most);

@@ -15,7 +15,7 @@ typedef struct {
 
 /* Opens a piece, with a layout that has the rank of the result. */
 static void open_piece(const join *job, R_xlen_t i, bw_r_array *piece) {
-  bw_r_array_open(piece, VECTOR_ELT(job->pieces, i), "list");
+  bw_r_array_open(piece, VECTOR_ELT(job->pieces, i), job->how == FLAT ? "..." : "list");
   const bw_layout own = piece->view.layout;
   bw_layout *layout = &piece->view.layout;
   if (job->how == FLAT) return;

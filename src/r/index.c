@@ -7,8 +7,8 @@
 static size_t *new_list(size_t count) { return bw_r_scratch(count, sizeof(size_t)); }
 
 static _Noreturn void stop_range(double value, size_t extent, int axis) {
-  if (axis < 0) bw_r_stop(BW_INDEX, "Can't take element %.15g: the length is %zu.", value, extent);
-  bw_r_stop(BW_INDEX, "Can't take position %.15g along axis %d: its extent is %zu.", value,
+  if (axis < 0) bw_r_stop(BW_INDEX, "There is no element %.15g: the length is %zu.", value, extent);
+  bw_r_stop(BW_INDEX, "There is no position %.15g along axis %d: its extent is %zu.", value,
             axis + 1, extent);
 }
 

@@ -20,9 +20,10 @@ SEXP ffi_batch_dim(SEXP x) {
 SEXP ffi_batch_labels(SEXP x, SEXP as_names) {
   const bw_r_handle *handle = bw_r_handle_at(bw_r_batch_pointer(x));
   SEXP labels = bw_r_batch_labels(x, handle);
-  if (bw_r_flag(as_names, "as_names"))
-    return handle->rank == 1 ? bw_r_labels_at(labels, 0) : R_NilValue;
-  return handle->is_array ? labels : R_NilValue;
+  if (!bw_r_flag(as_names, "as_names")) return handle->is_array ? labels : R_NilValue;
+  SEXP names = handle->rank == 1 ? bw_r_labels_at(labels, 0) : R_NilValue;
+  MARK_NOT_MUTABLE(names); /* copies of the batch share them, which R cannot see */
+  return names;
 }
 
 /* The array with the layout and labels that it has now. R has no views, so a plain one is copied.

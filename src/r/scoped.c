@@ -3,6 +3,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "r/handle.h"
+
 /* Both classes have one slot, an external pointer whose tag says which it is. An arena's pointer
    owns its bw_arena. An array's points into the first of the parts that it protects. R clears both
    addresses when it restores a saved object. */
@@ -35,28 +37,15 @@ static SEXP arena_class, dynamic_class, static_class, shared_shapes;
 static bw_arena_scope finalized_root;
 static bw_arena finalized = {.scopes = &finalized_root};
 
-static SEXP preserved(SEXP x) {
-  R_PreserveObject(x);
-  return x;
-}
-
-static SEXP class_named(const char *name) {
-  SEXP class = preserved(Rf_mkString(name));
-  SEXP package = PROTECT(Rf_mkString("batchwise"));
-  Rf_setAttrib(class, Rf_install("package"), package);
-  UNPROTECT(1);
-  return class;
-}
-
 void bw_r_scoped_setup(DllInfo *dll) {
   (void)dll;
   handle_symbol = Rf_install("handle");
   arena_tag = Rf_install("batchwise_arena");
   array_tag = Rf_install("batchwise_scoped_array");
-  arena_class = class_named("Arena");
-  dynamic_class = class_named("ScopedArray");
-  static_class = class_named("StaticScopedArray");
-  shared_shapes = preserved(Rf_allocVector(VECSXP, SHARED_SHAPES));
+  arena_class = bw_r_class_attribute("Arena");
+  dynamic_class = bw_r_class_attribute("ScopedArray");
+  static_class = bw_r_class_attribute("StaticScopedArray");
+  R_PreserveObject(shared_shapes = Rf_allocVector(VECSXP, SHARED_SHAPES));
 }
 
 static SEXP new_object(SEXP class, SEXP handle) {
@@ -69,7 +58,7 @@ static SEXP new_object(SEXP class, SEXP handle) {
 }
 
 static SEXP handle_of(SEXP x, SEXP tag) {
-  SEXP handle = Rf_isS4(x) ? Rf_getAttrib(x, handle_symbol) : R_NilValue;
+  SEXP handle = Rf_isObject(x) ? Rf_getAttrib(x, handle_symbol) : R_NilValue;
   return TYPEOF(handle) == EXTPTRSXP && R_ExternalPtrTag(handle) == tag ? handle : NULL;
 }
 

@@ -2,7 +2,9 @@
 test_both_shapes <- function(description, test) {
   for (static in c(FALSE, TRUE)) {
     put <- function(a, x, type = NULL) arena_copy(a, x, type, static)
-    testthat::test_that(paste0(description, if (static) " (static)" else " (dynamic)"), test(put))
+    testthat::test_that(paste0(description, if (static) " (static)" else " (dynamic)"), {
+      test(put)
+    })
   }
 }
 

@@ -18,7 +18,22 @@ test_that("CSV keeps every digit, as people save it", {
   expect_text(read.csv(path, colClasses = "big_float")$p, tiny)
   writeBin(charToRaw("\ufeffid,p\r\na, 3e-450 \r\nb,\r\nc,\"7\"\r\n"), path)
   expect_text(read.csv(path, colClasses = c(p = "big_float"))$p, c("3e-450", NA, "7"))
-  expect_refusal(read.csv2(text = "p\n1,5", colClasses = "big_rational"), "parse", "dec")
+  expect_refusal(read.csv2(text = "p\n1,5", colClasses = "big_rational"), "parse", "character")
+})
+
+test_that("matrices are written as CSV, alone or as a column", {
+  csv <- function(x) capture.output(write.csv(x))
+  scoped <- function(x) arena_copy(arena(1024), x)
+  expect_as_in_base(named_matrix, csv(x), csv(unname(x)), makers = c(real_makers, scoped))
+  d <- data.frame(i = 1:3)
+  d$m <- big_integer(named_matrix) + "1e30"
+  expect_match(csv(do.call(data.frame, d))[2], ",1,10{29}1,10{29}4$")
+})
+
+test_that("I() keeps the rows of a batch", {
+  d <- suppressWarnings(data.frame(p = I(big_integer(4:6))))
+  expect_identical(nrow(d), 3L)
+  expect_plain(d[2:3, , drop = FALSE]$p, c(5, 6)) |> suppressWarnings()
 })
 
 test_that("dplyr's verbs work on a tibble of batches", {
@@ -34,7 +49,7 @@ test_that("dplyr's verbs work on a tibble of batches", {
   expect_text(dplyr::bind_rows(d, tibble::tibble(p = 2), other)$p, c(tiny, "2", NA))
   expect_identical(dplyr::filter(dplyr::mutate(d, m = n > "1e30"), m)$g, 1)
   d$m <- big_integer(named_matrix)
-  expect_plain(unname(d[3:2, ]$m), unname(named_matrix[3:2, ]))
+  expect_plain(d[3:2, ]$m, named_matrix[3:2, ])
 })
 
 test_that("vctrs is never silently wrong", {
@@ -46,8 +61,41 @@ test_that("vctrs is never silently wrong", {
   expect_identical(vctrs::vec_match(x, x), match(x, x))
   expect_identical(vctrs::vec_cast(big_integer(3), 1L), 3L)
   expect_error(vctrs::vec_cast(big_rational(1, 3), 1), class = "vctrs_error_cast_lossy")
-  expect_refusal(vctrs::vec_compare(x, x), "type")
+  expect_refusal(vctrs::vec_compare(big_complex(1), big_complex(2)), "type")
+  expect_refusal(vctrs::vec_compare(ball(1, 3), ball(2)), "undecided")
   expect_refusal(vctrs::vec_unique(ball(1:2, 3)), "undecided")
+})
+
+test_that("vctrs slices and joins arrays as it does plain ones", {
+  skip_if_not_installed("vctrs")
+  expect_as_in_base(
+    unname(named_vector),
+    vctrs::vec_slice(x, c(4, 1, 5)), vctrs::vec_slice(x, c(2, NA)), vctrs::vec_slice(x, 0)
+  )
+  expect_as_in_base(named_matrix, vctrs::vec_slice(x, c(3, 3, 1)), vctrs::vec_slice(x, 2))
+  expect_as_in_base(
+    unname(named_matrix),
+    vctrs::vec_c(x, x), vctrs::vec_c(x, x[, 1]), vctrs::vec_c(7, x), vctrs::vec_c(x, NA),
+    vctrs::vec_c(x[, 2, drop = FALSE], x)
+  )
+  m <- big_integer(named_matrix)
+  expect_error(vctrs::vec_cast(m, t(m)), class = "vctrs_error_incompatible_type")
+})
+
+test_that("vctrs compares big numbers exactly", {
+  skip_if_not_installed("vctrs")
+  set.seed(1)
+  whole <- c(big_integer(c(-17:17, NA)), big_integer(2)^c(55:61, 300) %*% t(c(-1, 1)) - 1)
+  ratio <- c(big_rational(sample(-30:30, 60, TRUE), sample(12, 60, TRUE)), whole, 1 / whole[1:5])
+  ratio <- c(ratio, ratio[1:9] + "1e-40", ratio[1:9] - "1e-40")
+  extreme <- big_float(c("Inf", "-Inf", "-0", "NaN", "1e-999999", "-1e-999999", "-1e999999"))
+  float <- c(big_float(ratio, 20), big_float(ratio[1:30], 200), extreme)
+  for (x in list(whole, ratio, float, ball(-3:3) / 4)) {
+    left <- rep(x, length(x))
+    right <- rep(x, each = length(x))
+    expect_identical(vctrs::vec_compare(left, right), (left > right) - (left < right))
+  }
+  expect_identical(vctrs::vec_compare(big_rational(1:3, 2), 1), c(-1L, 0L, 1L))
 })
 
 test_that("str and summary describe a batch", {

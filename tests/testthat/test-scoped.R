@@ -229,3 +229,20 @@ test_both_shapes("a map stops at a lossy result, keeping the writes before it", 
     expect_identical(as_plain(dest), rep(1:0, c(3000, 2000)))
   }
 })
+
+test_that("base functions that ask about shape or NAs see a scoped array", {
+  a <- arena(4096)
+  makers <- c(real_makers, scoped = function(x) arena_copy(a, x))
+  expect_as_in_base(
+    named_vector,
+    c(na.omit(x)), rep_len(x, 7), rep.int(x, 2), is.array(x), sort(x[1:4], index.return = TRUE),
+    makers = makers
+  )
+  expect_as_in_base(
+    unname(named_matrix),
+    is.matrix(x), is.array(x), rep_len(x, 7), tail(x > 1, 1),
+    makers = makers
+  )
+  expect_as_in_base(named_line, as.data.frame(x), anyNA(x > 1), anyNA(x > NA), makers = makers)
+  expect_as_in_base(named_matrix, proportions(x, 1), makers = makers["scoped"])
+})
