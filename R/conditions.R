@@ -14,6 +14,7 @@
 #' | `limit` | See below |
 #' | `capacity`, `scope`, `invalidated`, `ownership` | See [arena()] |
 #' | `compile` | A closure had to compile, and was declined |
+#' | `cluster` | A node of a cluster died, or lacks this version of batchwise |
 #' | `internal` | A fault in batchwise |
 #'
 #' An error that belongs to one element also has the class `batchwise_error_element`, and its

@@ -21,6 +21,16 @@
 #'
 #' An error gives the lowest failing position as `$index`: see [batchwise-errors].
 #'
+#' @section Clusters:
+#' With `cluster`, each node gets a piece of the outermost mapped axis, the context in force, and
+#' the variables and functions that `f` names, directly or through other functions. What `f` reaches
+#' in other ways, such as `get()` or an S3 method in the global environment, needs
+#' [parallel::clusterExport()]. The nodes' global variables are left as they were.
+#'
+#' For a pure `f`, results, warnings and errors are those of a local run. If the pieces' results do
+#' not stack, the call is repeated on one node to find the element at fault. A node that dies gives
+#' a `batchwise_error_cluster`, never a partial result. Each node uses its own [set_num_threads()].
+#'
 #' @param f A function, or the name of one of the [kernels()]. If it was itself made by `vmap()`, a
 #'   level is added, and the two run as one plan where they can.
 #' @param in_axes The axis to map for each argument, by position or name; `NA` or `NULL` shares the
@@ -61,6 +71,18 @@
 #'
 #' # The same code on exact numbers
 #' vmap(function(p) p * (1 - p))(big_rational(c("0.1", "1/3")))
+#'
+#' # On several processes or machines
+#' nodes <- parallel::makeCluster(2)
+#' vmap(steps, cluster = nodes)(big_integer(2)^(60:63) - 1)
+#' parallel::stopCluster(nodes)
+#'
+#' \dontrun{
+#' # The mirai package makes such clusters too
+#' nodes <- mirai::make_cluster(2)
+#' vmap(steps, cluster = nodes)(1:1000)
+#' mirai::stop_cluster(nodes)
+#' }
 #' @export
 vmap <- function(f, in_axes = 1, out_axes = 1, axis_size = NULL, out_shape = NULL,
                  optional = FALSE, context = NULL, compile = NA, fast_math = FALSE,

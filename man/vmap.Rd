@@ -78,6 +78,18 @@ is a \code{Batch} or \code{Mask} if an argument is one or the type is big, and a
 An error gives the lowest failing position as \verb{$index}: see \link{batchwise-errors}.
 }
 
+\section{Clusters}{
+
+With \code{cluster}, each node gets a piece of the outermost mapped axis, the context in force, and
+the variables and functions that \code{f} names, directly or through other functions. What \code{f} reaches
+in other ways, such as \code{get()} or an S3 method in the global environment, needs
+\code{\link[parallel:clusterApply]{parallel::clusterExport()}}. The nodes' global variables are left as they were.
+
+For a pure \code{f}, results, warnings and errors are those of a local run. If the pieces' results do
+not stack, the call is repeated on one node to find the element at fault. A node that dies gives
+a \code{batchwise_error_cluster}, never a partial result. Each node uses its own \code{\link[=set_num_threads]{set_num_threads()}}.
+}
+
 \examples{
 steps <- function(n) {
   k <- 0
@@ -95,6 +107,18 @@ vmap(score, in_axes = c(1, NA))(as.matrix(USArrests[1:3, ]), c(10, 0, 0, 1))
 
 # The same code on exact numbers
 vmap(function(p) p * (1 - p))(big_rational(c("0.1", "1/3")))
+
+# On several processes or machines
+nodes <- parallel::makeCluster(2)
+vmap(steps, cluster = nodes)(big_integer(2)^(60:63) - 1)
+parallel::stopCluster(nodes)
+
+\dontrun{
+# The mirai package makes such clusters too
+nodes <- mirai::make_cluster(2)
+vmap(steps, cluster = nodes)(1:1000)
+mirai::stop_cluster(nodes)
+}
 }
 \seealso{
 \code{\link[=lift]{lift()}} for broadcasting and folds, and \code{\link[=execution_plan]{execution_plan()}}.

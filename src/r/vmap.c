@@ -199,3 +199,31 @@ SEXP ffi_vmap(SEXP spec, SEXP arguments, SEXP explain) {
   make_plan(&map, spec, arguments);
   return bw_r_plan_run(&map.plan, Rf_asLogical(explain));
 }
+
+/* What is needed to divide a call among the nodes of a cluster: the outermost level's `extent` and
+   `names`, the `count` of all positions, the `tree` of arguments, for each of its leaves the axis
+   that the level takes or NA, and whether the result `is_batch`. */
+SEXP ffi_vmap_outer(SEXP spec, SEXP arguments) {
+  mapping map = {.row_names = R_NilValue};
+  make_plan(&map, spec, arguments);
+  const bw_r_plan *plan = &map.plan;
+  const char *fields[] = {"extent", "names", "count", "tree", "axes", "is_batch", ""};
+  SEXP outer = bw_r_keep(Rf_mkNamed(VECSXP, fields));
+  SET_VECTOR_ELT(outer, 0, bw_r_count(plan->shape.dim[plan->levels - 1]));
+  SET_VECTOR_ELT(outer, 1, bw_r_labels_at(plan->labels, plan->levels - 1));
+  SET_VECTOR_ELT(outer, 2, bw_r_count(plan->shape.count));
+  SET_VECTOR_ELT(outer, 3, plan->arguments);
+  SET_VECTOR_ELT(outer, 5, Rf_ScalarLogical(plan->home.is_batch));
+  SEXP axes = SET_VECTOR_ELT(outer, 4, Rf_allocVector(INTSXP, plan->source_count));
+  for (int i = 0; i < plan->source_count; i++) {
+    const bw_r_source *source = &plan->sources[i];
+    if (source->array.kind == BW_R_SCOPED)
+      bw_r_stop(BW_OWNERSHIP,
+                "`%s` is a scoped array, which belongs to this process and can't go to a cluster. "
+                "Copy it out with as_plain() or batch().",
+                source->name);
+    const int axis = map.axes[i][0];
+    INTEGER(axes)[i] = source->is_shared || axis == SHARED ? NA_INTEGER : axis + 1;
+  }
+  return outer;
+}
