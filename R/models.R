@@ -80,7 +80,9 @@ models <- list(
   min = function(..., na.rm = FALSE) .min(..., na.rm),
   any = function(..., na.rm = FALSE) .any(..., na.rm),
   all = function(..., na.rm = FALSE) .all(..., na.rm),
-  range = function(..., na.rm = FALSE) c(.min(..., na.rm), .max(..., na.rm)),
+  range = function(..., na.rm = FALSE, finite = FALSE) {
+    if (finite) model_ends(c(...)) else c(.min(..., na.rm), .max(..., na.rm))
+  },
   mean = function(x, ..., na.rm = FALSE) .mean(x, ..., na.rm),
   var = function(x, ..., na.rm = FALSE) .var(x, ..., na.rm),
   sd = function(x, na.rm = FALSE) .sd(x, na.rm),
@@ -108,6 +110,8 @@ models <- list(
   crossprod = function(x, y = x) .product(.t(x), y)
 )
 
+model_ends <- function(x, kept = x[is.finite(x)]) c(min(kept), max(kept))
+
 # seq(from, to, by), by the formula in its help page.
 model_steps <- function(from, to, by, has_integer_ends) {
   span <- to - as.numeric(from)
@@ -122,13 +126,13 @@ model_steps <- function(from, to, by, has_integer_ends) {
 }
 
 # Every function that the reader knows by sight, named as it knows it: R's own, and ours, whether
-# they wrap those or not.
+# they wrap those or not. With them come their models, and the namespace that tells ours apart.
 known_functions <- function(names) {
   names <- unique(c(names, names(models)))
   homes <- list(baseenv(), asNamespace("stats"), asNamespace("utils"), topenv())
   found <- lapply(homes, function(home) mget(names, home, "function", list(NULL)))
   functions <- Filter(Negate(is.null), do.call(c, found))
-  list(functions, models[names(functions)])
+  list(functions, models[names(functions)], topenv())
 }
 
 # Why a closure was declined, quoting the code, or the function's body when no one call is at fault.

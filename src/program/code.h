@@ -72,8 +72,11 @@ typedef enum {
 
 typedef enum { BW_TEST_TRUE, BW_TEST_NOT_FALSE, BW_TEST_NOT_TRUE } bw_test;
 
-/* The `detail` of a kernel that steps a loop's counter, which cannot overflow. */
-enum { BW_COUNTS_TURNS = 1 };
+/* The `detail` of a kernel. */
+enum {
+  BW_COUNTS_TURNS = 1, /* it steps a loop's counter, which cannot overflow */
+  BW_FIRST_DRESSES     /* a plain result has the attributes of the first operand of its length */
+};
 
 /* A constructor's `decimal`: NA, FALSE or TRUE. */
 typedef enum { BW_DOUBLES_WARN, BW_DOUBLES_BINARY, BW_DOUBLES_DECIMAL } bw_doubles;

@@ -158,6 +158,10 @@ static bw_value combine_shapes(bw_typer *typer, const bw_instruction *step, cons
   for (int i = step->count - 1; i >= 0; i--) {
     if (in[i].rows && (in[i].length != out.length || (out.rows && out.rows != in[i].rows)))
       bw_code_decline(typer->code, step->origin, "pairs a matrix with something of another shape");
+    if (step->detail == BW_FIRST_DRESSES && !out.is_boxed && in[i].length == out.length) {
+      out.rows = 0;
+      if (out.length != BW_ANY_LENGTH) out.names = NULL;
+    }
     if (in[i].rows) out.rows = in[i].rows;
     if (!in[i].names || (in[i].length == 1 && out.length != 1 && out.length != BW_ANY_LENGTH))
       continue;

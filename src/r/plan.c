@@ -53,6 +53,7 @@ SEXP bw_r_plan_add(bw_r_plan *plan, SEXP x, const char *name, bool is_shared) {
   }
   bw_r_source *source = &plan->sources[count];
   bw_r_array *array = &source->array;
+  is_shared |= Rf_inherits(x, "batchwise_context");
   source->name = name;
   array->object = x;
   array->kind = bw_r_kind_of(x);

@@ -179,6 +179,13 @@ static bw_term read_closure(bw_reader_state *reader, bw_scope *scope, SEXP forma
   return bw_read_load(&scope->result);
 }
 
+/* One that outlived its call could read a promise after the caller's variables had changed. */
+static bool holds_lambda(bw_term term) {
+  for (int i = 0; i < term.count; i++)
+    if (holds_lambda(term.fields[i])) return true;
+  return term.kind == BW_TERM_LAMBDA;
+}
+
 bw_term bw_read_apply(bw_reader_state *reader, bw_scope *caller, bw_term function,
                       bw_arguments arguments, bool wanted) {
   if (function.kind == BW_TERM_NOTHING) return function;
@@ -189,7 +196,11 @@ bw_term bw_read_apply(bw_reader_state *reader, bw_scope *caller, bw_term functio
   const bw_known *known = is_lambda ? NULL : bw_read_known(f);
   if (known && known->form)
     return known->form->read(reader, &(bw_form_call){caller, known->name, f, arguments, wanted});
-  if (known && !known->model) return bw_read_kernel(reader, known->name, arguments);
+  if (known && !known->model) {
+    const bw_term result = bw_read_kernel(reader, known->name, arguments);
+    if (known->first_dresses) reader->block->last->detail = BW_FIRST_DRESSES;
+    return result;
+  }
   if (known) f = known->model;
   if (!is_lambda && TYPEOF(f) != CLOSXP)
     bw_read_decline(reader, "is not in the subset that compiles");
@@ -207,6 +218,7 @@ bw_term bw_read_apply(bw_reader_state *reader, bw_scope *caller, bw_term functio
           ? read_closure(reader, scope, CADR(f), CADDR(f), arguments, wanted)
           : read_closure(reader, scope, R_ClosureFormals(f), R_ClosureExpr(f), arguments, wanted);
   bw_read_close_region(reader);
+  if (holds_lambda(result)) bw_read_decline(reader, "returns a function");
   return result;
 }
 

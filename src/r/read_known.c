@@ -1,5 +1,6 @@
 /* The functions that the reader knows by sight. It compares the functions themselves, never their
    names, so a user's own `exp` is read like any other closure. */
+#include <ctype.h>
 #include <string.h>
 
 #include "r/reader.h"
@@ -37,8 +38,12 @@ static void learn(void) {
   for (R_xlen_t i = 0; i < XLENGTH(functions) && i < TABLE_SIZE / 2; i++) {
     SEXP function = VECTOR_ELT(functions, i), model = VECTOR_ELT(VECTOR_ELT(found, 1), i);
     bw_known *entry = entry_of(function);
-    *entry =
-        (bw_known){function, Rf_isNull(model) ? NULL : model, CHAR(STRING_ELT(labels, i)), NULL};
+    *entry = (bw_known){function, Rf_isNull(model) ? NULL : model, CHAR(STRING_ELT(labels, i)),
+                        NULL, false};
+    const bool is_ours =
+        TYPEOF(function) == CLOSXP && R_ClosureEnv(function) == VECTOR_ELT(found, 2);
+    entry->first_dresses =
+        !is_ours && isalpha((unsigned char)*entry->name) && strcmp(entry->name, "xor") != 0;
     for (size_t k = 0; k < forms; k++)
       if (strcmp(form_at(k)->name, entry->name) == 0) entry->form = form_at(k);
   }

@@ -186,6 +186,7 @@ typedef struct {
   SEXP function, model;
   const char *name;
   const bw_form *form;
+  bool first_dresses; /* see BW_FIRST_DRESSES: true of R's functions, but not its operators */
 } bw_known;
 
 /* NULL unless this is a function that the reader knows by sight. */

@@ -176,6 +176,7 @@ static void stack_output(const collector *all, bw_r_output *output, SEXP values)
     bw_r_rewind(mark);
   }
   bw_r_rewind(writing);
+  bw_r_check(BW_OK, call->report, NULL);
   if (!is_foreign) return;
   SEXP at = bw_r_keep(bw_r_result_finish(&output->result, output->labels));
   output->object = bw_r_keep(bw_r_invoke("stack_foreign", 2, values, at));

@@ -73,7 +73,7 @@ vector_phrases <- list(
     V + S, S * V, u - V, V * w, abs(V), rev(V), sort(V), sort(V, decreasing = TRUE), cumsum(V),
     cumprod(V), diff(V), diff(V, lag = 2), diff(V, differences = 2), V[-1], V[-I], V[seq_len(N)],
     u[u > S], v[!is.na(v)], c(V, S), c(S, S), c(p = S, q = S), rep(V, N), rep(S, times = N),
-    rep(V, each = 2), rep(u, c(1, 0, n, 2)), range(V), if (L) V else V, pmax(V, S), head(V, N),
+    rep(V, each = 2), rep(c(S, S), c(n, 2)), range(V), if (L) V else V, pmax(V, S), head(V, N),
     tail(V, N), head(V, -1), tail(V, -N), V[N:N], cummax(V)
   ),
   I = alist(1, 2L, n + 1L, n, which.max(u), length(v)),
@@ -236,11 +236,12 @@ random_case <- function(seed, grammar, big = FALSE) {
   }
   types <- sample(c("big_integer", "big_rational", "big_float", "ball"), sample(2L, 1L), TRUE, 4:1)
   bits <- one_of(c(40L, 128L, 200L))
-  u <- numbers(4L * count)
-  dim(u) <- c(count, 4L)
-  if (runif(1) < 0.2) dimnames(u) <- list(NULL, letters[1:4])
+  width <- one_of(c(4L, 4L, 4L, 1L, 9L, if (!big) 130L))
+  u <- numbers(width * count)
+  dim(u) <- c(count, width)
+  if (runif(1) < 0.2) dimnames(u) <- list(NULL, paste0("u", seq_len(width)))
   list(
-    f = random_closure(grammar, list(k = numbers(1L), w = numbers(4L))),
+    f = random_closure(grammar, list(k = numbers(1L), w = numbers(width))),
     arguments = list(x = numbers(count), y = numbers(count), n = sample(0:4, count, TRUE), u = u)
   )
 }

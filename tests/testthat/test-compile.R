@@ -29,6 +29,35 @@ test_that("sums and moments have R's own bits", {
   expect_rows_as_r(alist(sum(r), prod(r), mean(r), cumsum(r), cumprod(r), sort(r), median(r)), z)
 })
 
+test_that("names and dim come from the operand that R takes them from", {
+  named <- matrix(digits, 3, dimnames = list(NULL, letters[1:4]))
+  expect_rows_as_r(alist(
+    1:4 + r, atan2(1:4, r), atan2(1, r), pnorm(1:4, r), round(1:4 / 3, r), pmax(1:4, r), pmax(r, 2),
+    gcd(1:4, r), xor(1:4, r), dnorm(1, r %*% r), dnorm(r %*% r), c(r, total = sum(r)), sort(r),
+    range(r, Inf, finite = TRUE)
+  ), named)
+})
+
+test_that("arguments are evaluated when R evaluates them", {
+  later <- function(x, y = x) {
+    x <- 5
+    y
+  }
+  expect_compiled_as_r(later, 1:2)
+  expect_compiled_as_r(function(x) (function(unused) x)(stop("never")), 1:2)
+  expect_compiled_as_r(function(x) x * (x <- x + 1), 1:2)
+  adder <- function(k) {
+    force(k)
+    function(z) z + k
+  }
+  captures <- function(x) {
+    add <- adder(x)
+    x <- 10
+    add(1)
+  }
+  expect_identical(vmap(captures)(1:2), c(2, 3))
+})
+
 test_that("a median keeps the zero that R's does", {
   set.seed(1)
   expect_rows_as_r(alist(median(r), median(r[-1])), matrix(round(rnorm(2100)), 300))

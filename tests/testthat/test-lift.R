@@ -60,6 +60,15 @@ for (compile in c(TRUE, FALSE)) {
   })
 }
 
+test_that("a function with a parameter for the context is given it", {
+  context <- math_context(precision = 30)
+  f <- function(x, context) x * context$precision
+  expect_equal(lift(f, context = context)(1:2), c(30, 60))
+  expect_equal(vmap(f, context = context)(1:2), c(30, 60))
+  g <- lift(function(x, y, context) f(x, context) + y, context = context)
+  expect_equal(g$outer(1:2, 1:3), outer(c(30, 60), 1:3, "+"))
+})
+
 test_that("map_into() notices a destination that the function has invalidated", {
   a <- arena(1024)
   on.exit(close(a))
