@@ -19,12 +19,12 @@ bw_status bw_site_result(bw_site *site, size_t length, void **cells) {
   const bw_register *out = result_of(site);
   bw_register *staged = &site->machine->staged;
   BW_TRY(size_result(site, length));
-  site->is_staged = length > 1 && out->vector.step != (ptrdiff_t)out->size;
-  if (!site->is_staged) {
+  if (length <= 1 || out->vector.step == (ptrdiff_t)out->size) {
     *cells = out->cells + site->lane * out->size;
     return BW_OK;
   }
   BW_TRY(bw_register_reserve(staged, length * out->size, site->call->report));
+  site->is_staged = true;
   *cells = staged->cells;
   if (bw_type_is_big(site->type))
     bw_cells_move(out->size, length, staged->cells, (ptrdiff_t)out->size,
