@@ -5,6 +5,9 @@
 #' puts it in force while `code` runs. A field that is `NULL` is inherited from the enclosing
 #' context.
 #'
+#' A ball takes only the precision. It always encloses the true value and has no exponent bounds,
+#' so the rounding and the traps do not apply to it.
+#'
 #' @param precision Bits in every result. It overrides the precision of the operands.
 #' @param rounding `"nearest_even"` (the default), `"toward_zero"`, `"toward_positive"`,
 #'   `"toward_negative"` or `"away_from_zero"`.

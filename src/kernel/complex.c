@@ -46,7 +46,12 @@ static int apply_mpc(const bw_function *function, mpc_ptr out, mpc_srcptr z, mpc
                         : function->mpc2(out, z, z + 1, rounding);
 }
 
+/* MPC does not flag a pole: a part that is exactly infinite, from finite operands. */
 static bw_status store(const problem *p, mpc_ptr value, int ternary) {
+  const bool is_infinite = (mpfr_inf_p(mpc_realref(value)) && MPC_INEX_RE(ternary) == 0) ||
+                           (mpfr_inf_p(mpc_imagref(value)) && MPC_INEX_IM(ternary) == 0);
+  mpfr_clear_divby0();
+  if (is_infinite && !any_part(p, is_not_finite)) mpfr_set_divby0();
   const bw_status status = bw_big_complex_store(p->call, p->out, value, ternary);
   mpc_clear(value);
   return status;
@@ -169,7 +174,6 @@ static bw_status set_double(const problem *p, double answer) {
   mpc_t value;
   mpc_init2(value, p->precision);
   mpfr_clear_flags();
-  if (isinf(answer)) mpfr_set_divby0();
   return store(p, value, mpc_set_d_d(value, answer, isnan(answer) ? NAN : 0, MPC_RNDNN));
 }
 

@@ -70,3 +70,14 @@ test_that("Rmpfr's exponent range is left as it was found", {
   expect_identical(inside, before)
   expect_identical(Rmpfr::.mpfr_erange(), before)
 })
+
+test_that("a pole of a complex function is trapped, and an infinite operand is not", {
+  with_context(math_context(traps = "divide_by_zero"), {
+    expect_refusal(big_complex(1) / 0, "trap")
+    expect_refusal(big_rational(1, 3) / big_complex(0), "trap")
+    expect_refusal(log(big_complex(0)), "trap")
+    expect_refusal(big_complex(0)^-1, "trap")
+    expect_true(is.infinite(big_complex(Inf) / 2))
+    expect_true(is.infinite(exp(big_complex(1e30))))
+  })
+})
