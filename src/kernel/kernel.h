@@ -29,7 +29,12 @@ typedef struct {
   double value;    /* the default */
 } bw_parameter;
 
-typedef enum { BW_NO_IDENTITY, BW_IDENTITY_ZERO, BW_IDENTITY_ONE } bw_identity;
+typedef enum {
+  BW_NO_IDENTITY,
+  BW_IDENTITY_ZERO,
+  BW_IDENTITY_ONE,
+  BW_IDENTITY_ALL_BITS
+} bw_identity;
 
 #define BW_TYPE_BIT(type) (1u << (type))
 

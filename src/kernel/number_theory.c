@@ -158,7 +158,7 @@ static const bw_kernel rows[] = {
   {BW_ROW_1("is_prime", "x"), .rule = predicate_rule, BY(is_prime)},
   {BW_ROW_1("next_prime", "x"), .rule = whole_rule, BY(next_prime)},
   {BW_ROW_2("jacobi", "x", "n"), .rule = whole_rule, BY(jacobi)},
-  {BW_ROW_2("bit_and", "x", "y"), .rule = whole_rule, BY(bit_and),
+  {BW_ROW_2("bit_and", "x", "y"), .rule = whole_rule, BY(bit_and), .identity = BW_IDENTITY_ALL_BITS,
    .associative = BW_ON_BIG_INTEGER},
   {BW_ROW_2("bit_or", "x", "y"), .rule = whole_rule, BY(bit_or), .identity = BW_IDENTITY_ZERO,
    .associative = BW_ON_BIG_INTEGER},

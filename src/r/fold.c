@@ -5,6 +5,7 @@
 #include "r/apply.h"
 #include "r/compile.h"
 #include "r/context.h"
+#include "r/reader.h"
 
 static bool is_kernel(const bw_r_fold *fold) { return TYPEOF(fold->f) == STRSXP; }
 
@@ -36,9 +37,16 @@ static bw_operand open_scalar(bw_r_fold *fold, SEXP value, const char *name) {
   return bw_operand_of(BW_DOUBLE, cell);
 }
 
+/* The kernel that `f` names or is, as `+` is; or NULL. */
+static const bw_kernel *kernel_of(const bw_r_fold *fold) {
+  if (is_kernel(fold)) return bw_r_kernel(bw_r_string(fold->f, "f"), 2);
+  const bw_known *known = bw_read_known(fold->f);
+  return known ? bw_kernel_for(known->name, 2) : NULL;
+}
+
 /* The kernel on two elements. */
 static bw_binding bind_kernel(const bw_r_fold *fold) {
-  const bw_kernel *kernel = bw_r_kernel(bw_r_string(fold->f, "f"), 2);
+  const bw_kernel *kernel = kernel_of(fold);
   bw_type_id types[BW_MAX_ARITY];
   for (int k = 0; k < kernel->arity; k++)
     types[k] = k < 2 ? fold->x.view.type : kernel->parameters[k].type;
@@ -50,13 +58,14 @@ static bw_binding bind_kernel(const bw_r_fold *fold) {
 
 /* The result when `x` has no elements. */
 static SEXP fold_nothing(bw_r_fold *fold, SEXP identity) {
-  static const int identities[] = {[BW_IDENTITY_ZERO] = 0, [BW_IDENTITY_ONE] = 1};
+  static const int identities[] = {
+      [BW_IDENTITY_ZERO] = 0, [BW_IDENTITY_ONE] = 1, [BW_IDENTITY_ALL_BITS] = -1};
   bw_type_id type = type_seen(fold, fold->x.view.type);
   bw_operand value = fold->initial;
   if (!value.data && !Rf_isNull(identity)) value = open_scalar(fold, identity, "identity");
   if (value.data) {
     if (type != BW_SINGLE || value.type > BW_DOUBLE) type = bw_type_promote(type, value.type);
-  } else if (is_kernel(fold)) {
+  } else if (kernel_of(fold)) {
     const bw_binding binding = bind_kernel(fold);
     type = binding.result;
     if (binding.kernel->identity != BW_NO_IDENTITY)

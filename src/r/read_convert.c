@@ -36,7 +36,10 @@ static bool make_now(bw_reader_state *reader, const bw_form_call *call, const bw
     tail = SETCDR(tail, Rf_cons(bw_r_quoted(terms[i].object), R_NilValue));
     if (arguments.tags[i]) SET_TAG(tail, Rf_install(arguments.tags[i]));
   }
+  const bw_context enclosing = bw_r_context; /* an exact fold has its own */
+  bw_r_context = *reader->compiled->program.context;
   *made = bw_read_evaluate(reader, code, R_BaseEnv);
+  bw_r_context = enclosing;
   return true;
 }
 

@@ -188,3 +188,19 @@ test_that("a closure that does not compile runs in R, once for each step", {
   expect_identical(execution_plan(lift("add")$reduce, 1:3)$path, "kernel")
   expect_identical(seen, c(2, 3))
 })
+
+test_that("a kernel brings its identity, by name or as a function", {
+  expect_identical(lift(`+`)$reduce(numeric()), 0)
+  expect_identical(as.character(lift(lcm)$reduce(big_integer(NULL))), "1")
+  expect_identical(as.character(lift("bit_and")$reduce(big_integer(NULL))), "-1")
+  expect_refusal(lift(max)$reduce(numeric()), "domain")
+})
+
+test_that("a constant made inside an exact fold must be exact, compiled or not", {
+  for (compile in c(TRUE, FALSE)) {
+    tenth <- lift(function(a, b) a + b * big_float("0.1"), compile = compile)
+    expect_refusal(tenth$reduce(big_float(1:3)), "inexact")
+    half <- lift(function(a, b) a + b * big_float("0.5"), compile = compile)
+    expect_identical(as.double(half$reduce(big_float(1:3))), 3.5)
+  }
+})
