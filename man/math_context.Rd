@@ -42,6 +42,10 @@ arithmetic on doubles or on exact types. \code{math_context()} describes one, an
 puts it in force while \code{code} runs. A field that is \code{NULL} is inherited from the enclosing
 context.
 }
+\details{
+A ball takes only the precision. It always encloses the true value and has no exponent bounds,
+so the rounding and the traps do not apply to it.
+}
 \examples{
 with_context(math_context(precision = 300), sqrt(big_float(2)))
 

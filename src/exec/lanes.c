@@ -14,7 +14,7 @@ enum {
   MOST_PIECES = 256,
   MANY_LANES = 64, /* enough to share out whole, and to take abreast */
   GROUP = 16,      /* lanes abreast are shared out in groups of this many */
-  SHORT_LANE = 48, /* a longer one goes abreast only when lanes are interleaved */
+  SHORT_LANE = 96, /* a longer one goes abreast only when lanes are interleaved */
   STEPS_BETWEEN_POLLS = 64
 };
 
@@ -221,7 +221,8 @@ static bw_status do_group(worker *self, size_t first, size_t count) {
   void *out = NULL;
   if (!reduction->is_scan) BW_TRY(bw_writer_begin(&self->by_lane, &self->call, first, count, &out));
   if (abreast) BW_TRY(try_abreast(self, first, count, out));
-  for (size_t i = 0; i < count; i++) {
+  const bool any_left = !abreast || memchr(self->lanes.left, true, count);
+  for (size_t i = 0; any_left && i < count; i++) {
     if (abreast && !self->lanes.left[i]) continue;
     BW_TRY(do_lane(self, first + i, out ? bw_cell_at(reduction->result, out, i) : NULL));
   }

@@ -109,25 +109,26 @@ BW_VECTORISED static void to_roots(estimates *self, size_t width) {
   }
 }
 
-/* Rounds each estimate, or gives NaN where the two ends of its range round differently. */
-BW_VECTORISED static void settle(const estimates *self, size_t width, double *out) {
+/* Rounds each estimate, or gives NaN and leaves the lane where the two ends of its range round
+ * differently. */
+BW_VECTORISED static void settle(const estimates *self, size_t width, double *out, bool *left) {
   BW_SIMD
   for (size_t i = 0; i < width; i++) {
     const double high = self->high[i], low = self->low[i], slack = self->slack[i];
     const double margin = slack == 0 ? 0 : 2 * slack + fabs(low) * 0x1p-50;
     const double above = high + (low + margin), below = high + (low - margin);
     out[i] = above - below == 0 ? above : NAN;
+    left[i] = above - below != 0;
   }
 }
 
 static void deliver(const bw_reduction *reduction, bw_abreast *lanes, const estimates *self) {
   row scratch;
   double *values = reduction->result == BW_DOUBLE ? lanes->out : scratch;
-  settle(self, lanes->count, values);
+  settle(self, lanes->count, values, lanes->left);
+  if (reduction->result == BW_DOUBLE) return;
   for (size_t i = 0; i < lanes->count; i++) {
-    if (reduction->result == BW_DOUBLE) {
-      lanes->left[i] = isnan(values[i]);
-    } else if (reduction->result == BW_SINGLE) {
+    if (reduction->result == BW_SINGLE) {
       const bool is_exact = self->low[i] == 0 && self->slack[i] == 0 && !isnan(values[i]);
       lanes->left[i] = !is_exact && !bw_settles_single(values[i]);
       ((float *)lanes->out)[i] = (float)values[i];

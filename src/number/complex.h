@@ -20,13 +20,6 @@ static inline int64_t bw_big_complex_precision(const bw_big_complex *z) {
   return FLINT_MAX(z->real.precision, z->imaginary.precision);
 }
 
-static inline __mpc_struct bw_big_complex_borrow(const bw_big_complex *z) {
-  return (__mpc_struct){{bw_float_borrow(&z->real)}, {bw_float_borrow(&z->imaginary)}};
-}
-
-/* The cell as an mpc_srcptr, which lasts until the end of the enclosing block. */
-#define BW_MPC(cell) ((const __mpc_struct[]){bw_big_complex_borrow(cell)})
-
 static inline mpc_rnd_t bw_call_complex_rounding(const bw_call *call) {
   return MPC_RND(bw_call_rounding(call), bw_call_rounding(call));
 }

@@ -25,9 +25,4 @@ void bw_decimal_note_double(double x, unsigned *warnings);
 BW_CHECKED bw_status bw_decimal_set(bw_call *call, bw_type_id type, void *cell,
                                     bw_type_id from_type, const void *from);
 
-BW_CHECKED static inline bw_status bw_decimal_convert(bw_call *call, bw_type_id type, void *cell,
-                                                      double x) {
-  return bw_decimal_set(call, type, cell, BW_DOUBLE, &x);
-}
-
 #endif
