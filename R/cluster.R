@@ -10,7 +10,8 @@ run_on_cluster <- function(spec, arguments, explain) {
   }
   job <- list(
     version = getNamespaceVersion("batchwise"), context = .Call(ffi_context_push, NULL),
-    max_bits = getOption("batchwise.max_bits"), globals = find_globals(list(spec$f, arguments$values))
+    max_bits = getOption("batchwise.max_bits"),
+    globals = find_globals(list(spec$f, arguments$values))
   )
   whole <- list(list(spec = spec, arguments = arguments))
   ranges <- parallel::splitIndices(outer$extent, min(length(cluster), outer$extent))

@@ -2,7 +2,7 @@
 # must do what its original does, for every argument that it accepts; a call with any other argument
 # is declined. A name that starts with a dot is a routine in src/program/, or else a kernel.
 # After stop(), R runs the element again, and does all the work if it finds nothing wrong.
-models <- list(
+models <- list( # nolint: cyclocomp_linter. It adds up all the functions of the table.
   length = function(x) .length(x),
   is.null = function(x) .is_null(x),
   invisible = function(x = NULL) x,

@@ -128,7 +128,9 @@ static void start_afresh(void) {
   pthread_mutex_init(&crew.lock, NULL);
   pthread_cond_init(&crew.offered, NULL);
   pthread_cond_init(&crew.left, NULL);
-  crew.started = crew.invited = crew.inside = 0;
+  crew.started = 0;
+  crew.invited = 0;
+  crew.inside = 0;
   crew.taken = false;
 }
 

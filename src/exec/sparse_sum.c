@@ -91,7 +91,7 @@ static bw_status set_window_aside(bw_sparse_sum *sum, bw_call *call) {
 static bw_status move_window(bw_sparse_sum *sum, bw_call *call, int64_t first, int64_t count) {
   BW_TRY(set_window_aside(sum, call));
   if (sum->size < count + MARGIN) {
-    const size_t size = (size_t)(count + count / 2 + 2 * MARGIN);
+    const size_t size = (size_t)(count + count / 2 + 2L * MARGIN);
     bw_wide_limb *window = bw_memory_zeroed(size + CARRY_ROOM, sizeof *window + sizeof(mp_limb_t));
     if (!window) return bw_fail_memory(call->report);
     bw_memory_free(sum->window);

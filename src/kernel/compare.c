@@ -95,7 +95,7 @@ static bw_status compare_big(const bw_binding *binding, bw_call *call, size_t co
   for (; i < count; i++) {
     const int order = quick_order(bw_part_at(in[0], i), bw_part_at(in[1], i));
     if (order == 2) break;
-    out[i] = outcomes >> (order + 1) & 1;
+    out[i] = (outcomes >> (order + 1) & 1) != 0;
   }
   const bw_operand rest[] = {{bw_operand_at(in[0], i), in[0].step, in[0].type},
                              {bw_operand_at(in[1], i), in[1].step, in[1].type}};

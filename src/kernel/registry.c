@@ -90,7 +90,7 @@ static entry **link_to(const char *name) {
 static entry *new_entry(const char *name, int arity) {
   entry *made = calloc(1, sizeof *made + strlen(name) + 1);
   if (!made) return NULL;
-  memcpy(made->name, name, strlen(name));
+  memcpy(made->name, name, strlen(name) + 1);
   made->row = (bw_kernel){.name = made->name,
                           .arity = arity,
                           .parameters = parameters,

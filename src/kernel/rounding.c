@@ -66,7 +66,7 @@ static void at_both_ends(arb_ptr out, arb_srcptr x, slong precision,
     arb_set(out, x);
     return;
   }
-  const slong working = FLINT_MAX(precision, arb_bits(x)) + 2 * MAG_BITS;
+  const slong working = FLINT_MAX(precision, arb_bits(x)) + 2L * MAG_BITS;
   arf_t lower, upper;
   arf_init(lower);
   arf_init(upper);
@@ -199,7 +199,7 @@ static void ball_digits(arb_ptr out, arb_srcptr x, arb_srcptr size, arb_srcptr d
     arb_set(out, x);
     return;
   }
-  const slong working = precision + arb_bits(size) + 2 * FLINT_BITS;
+  const slong working = precision + arb_bits(size) + 2L * FLINT_BITS;
   arb_t place, places, other;
   arb_init(place);
   arb_init(places);
@@ -297,7 +297,7 @@ static BW_STEP(partwise_step) {
 
 /* floor(log10(|x|)), or the least slong for 0 and what is not finite. */
 static slong float_leading_place(bw_part x) {
-  MPFR_DECL_INIT(place, 2 * FLINT_BITS);
+  MPFR_DECL_INIT(place, 2L * FLINT_BITS);
   bw_dyadic holder;
   __mpfr_struct size = *bw_part_view(&holder, x, FLINT_BITS, MPFR_RNDA);
   MPFR_SIGN(&size) = 1;

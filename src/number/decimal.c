@@ -114,7 +114,7 @@ static void print_digits(bw_bytes *out, const bw_decimal *decimal, int64_t from,
   char *text = bw_bytes_reserve(out, (size_t)(to - from));
   if (!text) return;
   for (int64_t i = from; i < to; i++)
-    *text++ = i >= 0 && i < (int64_t)decimal->count ? decimal->digits[i] : '0';
+    *text++ = (char)(i >= 0 && i < (int64_t)decimal->count ? decimal->digits[i] : '0');
   out->length += (size_t)(to - from);
 }
 

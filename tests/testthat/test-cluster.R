@@ -95,7 +95,7 @@ test_that("the work is divided, with the context and free variables, and leaves 
 
   local(envir = globalenv(), {
     cluster_rate <- 3
-    cluster_helper <- function(v, rate = cluster_rate) if (v > 1) cluster_helper(v - 1) * rate else 1
+    cluster_helper <- function(v, by = cluster_rate) if (v > 1) cluster_helper(v - 1) * by else 1
     cluster_make <- function(k) function(v) big_float(cluster_helper(v)) / k
   })
   on.exit(rm(list = ls(globalenv(), pattern = "^cluster_"), envir = globalenv()), add = TRUE)

@@ -4,19 +4,6 @@ described <- function(x) {
   list(element_type(x), as.character(x), dim(x), dimnames(x), names(x), default_precision(x))
 }
 
-with_bytes <- function(bytes) {
-  x <- round_trip(big_integer(1))
-  x@data <- bytes
-  x
-}
-
-# FNV-1a in 64 bits, so that damage can be given a checksum that fits it.
-sealed <- function(bytes) {
-  hash <- big_integer("0xCBF29CE484222325")
-  for (byte in as.integer(bytes)) hash <- (bit_xor(hash, byte) * "0x100000001B3") %% 2^64
-  with_bytes(c(bytes, as.raw(as_plain(hash %/% 256^(0:7) %% 256))))
-}
-
 word <- function(value) as.raw(value %/% 256^(0:7) %% 256)
 
 test_that("every type survives saving", {

@@ -1,0 +1,69 @@
+test_that("absurd sizes are refused at once, with little memory", {
+  skip_if(nzchar(Sys.getenv("BATCHWISE_SANITIZER")), "sanitizers reserve terabytes of addresses")
+  accepted <- in_new_r(gigabytes = 4, {
+    long <- batch_broadcast(big_integer(1), c(2^25, 2^25))
+    cases <- alist(
+      big_integer(7)^(2^40), big_rational(2, 3)^(2^40), factorial(big_integer(1e12)),
+      choose(big_integer(2)^60, 2^40), big_rational("1e999999999999"), big_float(1, 2^40),
+      bit_shift(big_integer(1), 2^45), big_integer(big_float("1e1000000000000")),
+      big_rational(big_float("1e-1000000000000")), big_constant("pi", 2^40), ball(1, 0, 2^40),
+      round(big_rational(1, 3), 1e12), from_json(strrep("[", 1e6)), arena(2^62), long + 1,
+      lift("add")$outer(big_integer(1:1e6), big_integer(1:1e6)), big_float(numeric(1e6), 2^27),
+      vmap(function() 1, axis_size = 2^50)(), vmap(date, axis_size = 2^50)(),
+      vmap(function(v) v^v^v)(big_integer(99)), batch_broadcast(long, rep(2^25, 3))
+    )
+    # Processor time does not depend on what else the machine is doing.
+    is_refused <- function(case) {
+      seconds <- system.time(e <- tryCatch(eval(case), error = identity), gcFirst = FALSE)
+      inherits(e, "batchwise_error") && seconds[["user.self"]] < 1
+    }
+    cat("accepted:", vapply(Filter(Negate(is_refused), cases), deparse1, ""))
+  })
+  expect_identical(trimws(accepted), "accepted:")
+})
+
+test_that("a time limit stops long work, and leaves nothing behind", {
+  expect_identical(in_new_r({
+    spin <- function(v, ...) repeat if (v < 0) return(v)
+    x <- big_float(1:1e4, 2e4)
+    cases <- alist(vmap(spin)(1:1e5), vmap(spin)(x), lift(spin)$reduce(x), gamma(x / 7))
+    is_stopped <- function(case) {
+      on.exit(setTimeLimit())
+      setTimeLimit(elapsed = 0.3)
+      grepl("time limit", tryCatch(eval(case), error = conditionMessage))
+    }
+    live <- function() c(gc(), gc(), engine_info())$live_bytes
+    before <- live()
+    cat(all(vapply(cases, is_stopped, NA)), live() - before, as.character(sum(x)))
+  }), "TRUE 0 50005000")
+})
+
+test_that("the package can be unloaded and loaded again, and old batches live on", {
+  expect_identical(in_new_r({
+    old <- sqrt(big_float(1:2e4))
+    dropped <- big_integer(1:2e4)^9
+    for (i in 1:2) {
+      unloadNamespace("batchwise")
+      dropped <- NULL
+      gc()
+      library(batchwise)
+      dropped <- vmap(function(v) abs(v)^9, compile = TRUE)(big_integer(1:2e4))
+    }
+    cat(identical(old, sqrt(big_float(1:2e4))), as.character(dropped[2]))
+  }), "TRUE 512")
+})
+
+test_that("Rmpfr and gmp work in the same process, and keep their own settings", {
+  skip_if_not_installed("Rmpfr")
+  expect_identical(in_new_r({
+    Rmpfr::.mpfr_erange_set("Emax", 1000)
+    range <- Rmpfr::.mpfr_erange()
+    huge <- exp(big_float(1:2e4, 100) * 1e6)
+    inside <- vmap(function(v) is.infinite(Rmpfr::mpfr(2, 60)^v))(c(999, 1001))
+    cat(
+      all(is.finite(huge)), inside, identical(Rmpfr::.mpfr_erange(), range),
+      big_integer(gmp::factorialZ(500)) == factorial(big_integer(500)),
+      big_float(sqrt(Rmpfr::mpfr(2, 200))) == sqrt(big_float(2, 200))
+    )
+  }), "TRUE FALSE TRUE TRUE TRUE TRUE")
+})
