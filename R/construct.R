@@ -120,8 +120,8 @@ complex_ball <- function(real, imaginary = 0, precision = NULL, decimal = NA, de
 #' values whose number is not known beforehand.
 #'
 #' @param x Numbers, text, a list of scalars, another batch, or a scoped array, which is copied.
-#' @param type An [element_type()]. `NULL` keeps that of `x`; text needs one. `"integer"` and `"raw"`
-#'   drop fractions, as [as.integer()] does.
+#' @param type An [element_type()]. `NULL` keeps that of `x`; text needs one. `"integer"` and
+#'   `"raw"` drop fractions, as [as.integer()] does.
 #' @param dim The extents of the result, or `NULL` to keep those of `x`. A single value fills them.
 #' @param order How the values fill `dim`: `"F"` by columns, as R does, or `"C"` by rows.
 #' @param generator A function of no arguments. It is called once for each element, and then once

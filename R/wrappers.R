@@ -73,7 +73,7 @@ forced_first <- list(cov = "y", cor = "y", tapply = "INDEX")
 # After `max <- 3`, `apply(m, 1, max)` still means the function. Only the wrapper sees that name.
 find_fun <- quote(
   if (!missing(FUN) && !is.null(FUN) && !(is.character(FUN) && length(FUN) == 1L)) {
-    FUN <- match.fun(FUN) # nolint: object_name_linter.
+    FUN <- match.fun(FUN)
   }
 )
 

@@ -35,8 +35,9 @@ Nothing is recycled. A scalar is shared, and two vectors must have equal lengths
 an array must have the array's length or its first extent. Two arrays stretch axes that are
 missing or have extent 1.
 
-Text beside a big number is read as a number. Each operator makes its whole result, so a long
-formula is faster inside \code{\link[=vmap]{vmap()}} or \code{\link[=lift]{lift()}}.
+Text beside a big number is read as a number. Beside a float it is first rounded to that batch's
+precision; give \code{big_rational(text)} for an exact operand. Each operator makes its whole result,
+so a long formula is faster inside \code{\link[=vmap]{vmap()}} or \code{\link[=lift]{lift()}}.
 }
 \examples{
 big_integer(2)^c(10, 100) + 1

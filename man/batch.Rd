@@ -22,8 +22,8 @@ batch_collect(generator, type, precision = NULL)
 \arguments{
 \item{x}{Numbers, text, a list of scalars, another batch, or a scoped array, which is copied.}
 
-\item{type}{An \code{\link[=element_type]{element_type()}}. \code{NULL} keeps that of \code{x}; text needs one. \code{"integer"} and \code{"raw"}
-drop fractions, as \code{\link[=as.integer]{as.integer()}} does.}
+\item{type}{An \code{\link[=element_type]{element_type()}}. \code{NULL} keeps that of \code{x}; text needs one. \code{"integer"} and
+\code{"raw"} drop fractions, as \code{\link[=as.integer]{as.integer()}} does.}
 
 \item{dim}{The extents of the result, or \code{NULL} to keep those of \code{x}. A single value fills them.}
 

@@ -201,14 +201,16 @@ static void reflected_psigamma(acb_ptr out, acb_srcptr z, acb_srcptr order, slon
   acb_clear(term);
 }
 
-/* Arb cannot be interrupted. Its time grows with the order, and it sums one term for each unit left
-   of zero. */
+/* Arb cannot be interrupted. Its time grows with the order and with the exponent of the imaginary
+   part, and it sums one term for each unit left of zero. */
 static void complex_ball_psigamma(acb_ptr out, acb_srcptr z, acb_srcptr order, slong precision) {
   arf_srcptr n = arb_midref(acb_realref(order));
   arb_t far_left;
   arb_init(far_left);
   arb_set_si(far_left, -(1 << 16));
-  const bool is_usable = acb_is_int(order) && arf_sgn(n) >= 0 && arf_cmpabs_2exp_si(n, 16) < 0;
+  const bool is_usable =
+      acb_is_int(order) && arf_sgn(n) >= 0 && arf_cmpabs_2exp_si(n, 16) < 0 &&
+      (arf_is_zero(n) || arf_cmpabs_2exp_si(arb_midref(acb_imagref(z)), 2048) < 0);
   if (is_usable && arb_is_negative(acb_realref(z)) && arf_cmpabs_2exp_si(n, 10) < 0)
     reflected_psigamma(out, z, order, precision);
   else if (is_usable && arb_gt(acb_realref(z), far_left))

@@ -17,6 +17,7 @@ test_that("complex polygamma is reflected far to the left", {
   # DLMF 5.15.5
   expect_true(all(abs(trigamma(z) - trigamma(z + 1) - 1 / z^2) < 1e-55))
   expect_true(is.infinite(trigamma(big_complex("-1e1000000000"))))
+  expect_refusal(trigamma(big_complex(3, "1e1000000000")), "undecided")
 })
 
 test_that("poles of complex functions are NaN, not undecided", {
