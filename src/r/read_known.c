@@ -8,6 +8,7 @@
 enum { TABLE_SIZE = 2048 };
 
 static bw_known table[TABLE_SIZE];
+static const bw_known *closures[TABLE_SIZE / 2]; /* those in the table; NULL after the last */
 static SEXP holder; /* keeps the functions, their models and their names; NULL until first needed */
 
 static bw_known *entry_of(SEXP function) {
@@ -35,7 +36,8 @@ static void learn(void) {
   R_PreserveObject(found);
   holder = found;
   SEXP functions = VECTOR_ELT(found, 0), labels = Rf_getAttrib(functions, R_NamesSymbol);
-  for (R_xlen_t i = 0; i < XLENGTH(functions) && i < TABLE_SIZE / 2; i++) {
+  const bw_known **listed = closures;
+  for (R_xlen_t i = 0; i < XLENGTH(functions) && i < TABLE_SIZE / 2 - 1; i++) {
     SEXP function = VECTOR_ELT(functions, i), model = VECTOR_ELT(VECTOR_ELT(found, 1), i);
     bw_known *entry = entry_of(function);
     *entry = (bw_known){function, Rf_isNull(model) ? NULL : model, CHAR(STRING_ELT(labels, i)),
@@ -44,20 +46,31 @@ static void learn(void) {
         TYPEOF(function) == CLOSXP && R_ClosureEnv(function) == VECTOR_ELT(found, 2);
     entry->first_dresses =
         !is_ours && isalpha((unsigned char)*entry->name) && strcmp(entry->name, "xor") != 0;
+    if (TYPEOF(function) == CLOSXP) *listed++ = entry;
     for (size_t k = 0; k < forms; k++)
       if (strcmp(form_at(k)->name, entry->name) == 0) entry->form = form_at(k);
   }
   UNPROTECT(2);
 }
 
+/* A closure that has been loaded twice, or copied, is at another address. */
+static const bw_known *original_of(SEXP copy) {
+  SEXP home = R_ClosureEnv(copy);
+  for (const bw_known **each = closures; *each && home != R_GlobalEnv; each++)
+    if (R_ClosureEnv((*each)->function) == home && R_compute_identical((*each)->function, copy, 0))
+      return *each;
+  return NULL;
+}
+
 const bw_known *bw_read_known(SEXP function) {
   if (!holder) learn();
   const bw_known *entry = entry_of(function);
-  return entry->function ? entry : NULL;
+  return entry->function ? entry : TYPEOF(function) == CLOSXP ? original_of(function) : NULL;
 }
 
 void bw_r_forget_known(void) {
   if (holder) R_ReleaseObject(holder);
   holder = NULL;
   memset(table, 0, sizeof table);
+  memset(closures, 0, sizeof closures);
 }

@@ -121,6 +121,11 @@ test_that("names are looked up at every call, and a user's own function wins", {
   expect_identical(g(c(0, 1)), c(10, 11))
 })
 
+test_that("a copy of a known function is known", {
+  middle <- unserialize(serialize(stats::median, NULL))
+  expect_compiled_as_r(function(r) middle(r), digits)
+})
+
 test_that("execution_plan() runs nothing, and says what was declined", {
   calls <- 0
   counting <- vmap(function(x) calls <<- calls + x)
