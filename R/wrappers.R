@@ -120,6 +120,13 @@ make_wrapper <- function(name, package, namespace = topenv()) {
     as.call(c(symbol, arguments))
   }
   body <- quote(eval(route(environment(), parent.frame(), sys.call())))
+  if (!looks_in_caller) {
+    body <- bquote({
+      .value <-
+        .Call(ffi_pass_on, environment(), in_order, symbol, original, wants, attached$package)
+      if (is.environment(.value)) .(body) else .value
+    })
+  }
   if (is.element("FUN", parameters)) body <- call("{", find_fun, body)
   wrapper <- as.function(c(defaults, body))
   wrapper

@@ -10,6 +10,13 @@
 
 #include <R.h>
 #include <Rinternals.h>
+#include <Rversion.h>
+
+#if R_VERSION < R_Version(4, 5, 0)
+#define R_ClosureFormals(f) FORMALS(f)
+#define R_ClosureEnv(f) CLOENV(f)
+#define R_ParentEnv(environment) ENCLOS(environment)
+#endif
 
 #define BW_PARAMETERS_0 void
 #define BW_PARAMETERS_1 SEXP

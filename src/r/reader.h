@@ -4,16 +4,8 @@
 #ifndef BW_R_READER_H
 #define BW_R_READER_H
 
-#include <Rversion.h>
-
 #include "program/routine.h"
 #include "r/compile.h"
-
-#if R_VERSION < R_Version(4, 5, 0)
-#define R_ClosureFormals(f) FORMALS(f)
-#define R_ClosureEnv(f) CLOENV(f)
-#define R_ParentEnv(environment) ENCLOS(environment)
-#endif
 
 typedef struct bw_scope bw_scope;
 

@@ -68,3 +68,32 @@ SEXP ffi_given_arguments(SEXP frame, SEXP formals) {
   UNPROTECT(2);
   return arguments;
 }
+
+static bool is_next_definition(SEXP symbol, SEXP original, SEXP package) {
+  if (Rf_isNull(package)) return true;
+  for (SEXP next = R_ParentEnv(package); next != R_EmptyEnv; next = R_ParentEnv(next))
+    if (R_existsVarInFrame(next, symbol)) return Rf_eval(symbol, next) == original;
+  return true;
+}
+
+static SEXP call_with(SEXP function, SEXP arguments) {
+  SEXP call = PROTECT(Rf_lcons(function, R_NilValue)), tail = call;
+  for (R_xlen_t i = 0; i < XLENGTH(arguments); i++) {
+    tail = SETCDR(tail, Rf_cons(VECTOR_ELT(arguments, i), R_NilValue));
+    if (CAR(tail) != R_DotsSymbol) SET_TAG(tail, CAR(tail));
+  }
+  UNPROTECT(1);
+  return call;
+}
+
+/* The commonest call has only plain arguments and goes to the original, and everyone who attaches
+   the package pays for it, so it is made here. For any other call this gives `frame`. */
+SEXP ffi_pass_on(SEXP frame, SEXP formals, SEXP symbol, SEXP original, SEXP wants, SEXP package) {
+  if (!is_next_definition(symbol, original, package)) return frame;
+  SEXP arguments = bw_r_keep(ffi_given_arguments(frame, formals));
+  SEXP answer = Rf_isNull(wants) ? ffi_any_ours(frame, arguments)
+                                 : bw_r_eval(bw_r_keep(call_with(wants, arguments)), frame);
+  if (Rf_asLogical(answer)) return frame;
+  Rf_defineVar(symbol, original, frame);
+  return bw_r_eval_block(bw_r_keep(call_with(symbol, arguments)), frame);
+}
