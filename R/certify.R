@@ -16,10 +16,12 @@
 #'
 #' No precision can show that two irrational values are equal, as in `sin(pi) == 0`. An element that
 #' is still undecided at `max_precision` is NA, with a warning. There is also a warning when a value
-#' that is not zero rounds to zero or infinity, unless 8,192 bits cannot tell it from zero.
+#' that is not zero rounds to zero or infinity, unless `max_precision` cannot tell it from zero.
+#' So a true zero that is not rational step by step, such as `sin(pi)`, takes the longest to find.
 #'
-#' The function must be in the subset that [vmap()] compiles, on real numbers, and must not call
-#' `big_float()` or `ball()`, which round. Otherwise the call is an error of class
+#' The function must be in the subset that [vmap()] compiles, on real numbers. It may call
+#' `big_float()`, `ball()` and `big_constant()` with one argument only, and they round nothing.
+#' Otherwise the call is an error of class
 #' `batchwise_error_compile`: R never runs it instead.
 #'
 #' @param f A function.
@@ -54,3 +56,20 @@ typed_number <- function(x) {
   decimal <- big_rational(x, decimal = TRUE)
   if (decimal == big_rational(x, decimal = FALSE)) x else decimal
 }
+
+# What a certified function calls in place of a constructor that would round, or NULL. `x` is the
+# argument, if it is known.
+unrounded_constructor <- function(name, x) {
+  if (name %in% c("big_float", "ball")) {
+    return(big_rational)
+  }
+  if (name == "big_constant" && is.character(x) && length(x) == 1L) true_constants[[x]]
+}
+
+true_constants <- list(
+  pi = function(name) pi,
+  e = function(name) exp(1L),
+  log2 = function(name) log(2L),
+  euler = function(name) -digamma(1L),
+  catalan = function(name) (trigamma(1L / 4L) - pi^2L) / 8L
+)

@@ -5,7 +5,7 @@
 #include "core/memory.h"
 #include "program/state.h"
 
-enum { GUARD_BITS = 75, MOST_LEVELS = 32, SIGN_BITS = 8192 };
+enum { GUARD_BITS = 75, MOST_LEVELS = 32 };
 
 /* A machine keeps the values that depend on no argument, so each precision has its own. */
 struct bw_ladder {
@@ -46,7 +46,7 @@ static bw_status equip(bw_machine *machine, const bw_outlet *outlets, bw_report 
   return BW_OK;
 }
 
-/* A ball round 0 may round to it, but is narrowed further, up to SIGN_BITS, to learn whether that
+/* A ball round 0 may round to it, but is narrowed as far as is allowed, to learn whether that
    deserves a warning. A true zero would never tell. */
 static bw_status round_to_double(bw_call *call, double *out, bw_part x, bool is_last) {
   unsigned *warnings = &call->report->warnings, unheard = 0;
@@ -64,7 +64,7 @@ static bw_status round_to_double(bw_call *call, double *out, bw_part x, bool is_
   if (lower != *out) return BW_UNDECIDED;
   if (arb_contains_zero(ball->value)) {
     *out = 0;
-    return is_last || ball->precision >= SIGN_BITS ? BW_OK : BW_UNDECIDED;
+    return is_last ? BW_OK : BW_UNDECIDED;
   }
   *warnings |= unheard;
   return BW_OK;

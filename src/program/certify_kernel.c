@@ -106,7 +106,8 @@ static bool are_same(const bw_certified *a, const bw_certified *b) {
 
 /* Outside a domain, or beside an infinity, a function is constant between the integers, where its
    poles and the ends of its domain lie. So a value that is the same at every corner holds all over.
-   An operator that gives a number has no exception but 0 and 1, across which its value changes. */
+   An operator that gives a number has no exception but 0 and 1, across which its value changes,
+   unless it is a power and crosses both 1 and -1. */
 static bw_status by_corners(const problem *p, bw_certified *out) {
   bw_certified other = {0};
   bw_status status = at_corner(p, out, 0);
@@ -125,7 +126,9 @@ static bw_status by_corners(const problem *p, bw_certified *out) {
   if (!is_special && !p->counts[BW_BIG_FLOAT]) return BW_UNDECIDED;
   const bool is_nan = is_special && bw_float_is_na_or_nan(&out->special);
   const bool is_operator = strchr("+-*/^", *p->kernel->name) != NULL;
-  if (has_nan ? !p->function->is_one_anyway : is_operator && !is_nan) return BW_OK;
+  const bool may_fold =
+      *p->kernel->name == '^' && p->x[0].type == BW_BALL && arb_contains_zero(ball_of(p->x[0]));
+  if (has_nan ? !p->function->is_one_anyway : is_operator && !is_nan && !may_fold) return BW_OK;
   return has_integer ? BW_UNDECIDED : BW_OK;
 }
 

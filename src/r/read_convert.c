@@ -67,12 +67,29 @@ static bool is_zero(bw_reader_state *reader, int slot) {
   return bw_code_is_number(reader->code, slot, &number) && number == 0 && !signbit(number);
 }
 
+/* With no precision of its own, a float or a ball in a certified program is the number itself. */
+static bw_term read_unrounded(bw_reader_state *reader, const bw_form_call *call) {
+  const bw_arguments arguments = call->arguments;
+  const bool is_alone = arguments.count == 1 && arguments.promises[0] &&
+                        *bw_read_match(reader, R_ClosureFormals(call->function), arguments) == 0;
+  SEXP stand_in = R_NilValue;
+  if (is_alone) {
+    const bw_term term = bw_read_force(reader, arguments.promises[0]);
+    stand_in = bw_r_keep(bw_r_invoke("unrounded_constructor", 2, bw_r_keep(Rf_mkString(call->name)),
+                                     term.kind == BW_TERM_OBJECT ? term.object : R_NilValue));
+  }
+  if (Rf_isNull(stand_in))
+    bw_read_decline(reader, "rounds, where certify() chooses the precision itself");
+  return bw_read_apply(reader, call->scope, bw_term_object(stand_in),
+                       (bw_arguments){1, (const char *[]){NULL}, arguments.promises}, true);
+}
+
 static bw_term read_constructor(bw_reader_state *reader, const bw_form_call *call) {
   const bw_arguments arguments = call->arguments;
   bw_conversion how = {.type = bw_type_named(call->name), .rounds = true};
   const bool is_certified = bw_program_is_certified(&reader->compiled->program);
   if (is_certified && how.type != BW_BIG_INTEGER && how.type != BW_BIG_RATIONAL)
-    bw_read_decline(reader, "rounds, where certify() chooses the precision itself");
+    return read_unrounded(reader, call);
   SEXP formals = R_ClosureFormals(call->function);
   const int *places = bw_read_match(reader, formals, arguments);
   bw_term *terms = bw_code_take(reader->code, (size_t)arguments.count, sizeof *terms), made;

@@ -102,6 +102,24 @@ test_that("what cannot be decided is NA, and what is out of range warns", {
   expect_certified(function(x) x * (1.5 - exp(-200)), 2^-1074, 2^-1074)
 })
 
+test_that("a value that only the greatest precision tells from zero warns", {
+  expect_warning(expect_certified(function(x) (1 + exp(-x)) - 1, 0, 20000), "range")
+})
+
+test_that("a power of a ball that holds both 1 and -1 waits for a narrower one", {
+  expect_certified(function(x) ((exp(x) + 1 / 3) - exp(x))^Inf, 0, 200)
+})
+
+test_that("constructors without a precision round nothing", {
+  expect_certified(function(x) big_float(x) / 3 * 3 - ball(x), 0, 0.1)
+  expect_certified(function(x) big_float("1e-400") * 10^x - 1, 0, 400)
+  for (name in c("pi", "e", "log2", "euler", "catalan")) {
+    expect_identical(certify(function() big_constant(name), 300)(), big_constant(name, 300))
+  }
+  expect_refusal(certify(function(x) ball(x, 0.1))(1), "compile")
+  expect_refusal(certify(function(x) x * big_constant("tau"))(1), "compile")
+})
+
 test_that("R never runs the function instead", {
   expect_refusal(certify(function(x) nchar(format(x)))(1), "compile")
   expect_refusal(certify(function(x) big_float(x, 10))(1), "compile", "rounds")
