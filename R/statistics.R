@@ -6,7 +6,8 @@
 #' and a correlation of exact numbers is a float. Floats are worked exactly and rounded once, as
 #' are covariances and correlations of doubles. Balls are ordered only when that is certain.
 #'
-#' `quantile()` reads `probs` as the decimals that they print as, so 0.1 is a tenth.
+#' `quantile()` reads `probs` as the decimals or simple fractions that they stand for, so `0.1` is a
+#' tenth and `1 / 3` is a third.
 #'
 #' @param x A `Batch` or `ScopedArray`.
 #' @param probs,names,type,na.rm,group,reorder As in base R.
@@ -117,6 +118,28 @@ median.Batch <- function(x, na.rm = FALSE, ...) {
 #' @export
 median.ScopedArray <- median.Batch
 
+# The fractions with denominators up to a million that these doubles miss only by rounding, found
+# by continued fractions; or where there is none, their decimals of 15 digits.
+meant_fractions <- function(p) {
+  decimals <- signif(p, 15)
+  result <- big_rational(decimals, decimal = TRUE)
+  open <- is.finite(p) & signif(p, 12) != decimals
+  rest <- p %% 1
+  previous <- 0
+  bottom <- rep(1, length(p))
+  while (any(open)) {
+    top <- round(p * bottom)
+    found <- which(open & abs(top / bottom - p) <= 2^-51 * p)
+    result[found] <- big_rational(top[found], bottom[found])
+    following <- floor(1 / rest) * bottom + previous
+    rest <- 1 / rest - floor(1 / rest)
+    previous <- bottom
+    bottom <- following
+    open <- replace(open, found, FALSE) & bottom <= 1e6
+  }
+  result
+}
+
 # Where each quantile lies among n sorted values, as an exact fraction: Hyndman and Fan's types.
 quantile_positions <- function(p, n, type) {
   if (type > 3L) {
@@ -135,7 +158,7 @@ quantile.Batch <- function(x, probs = seq(0, 1, 0.25), na.rm = FALSE, names = TR
   if (!read_flag(na.rm, "na.rm") && any(is.na(x))) {
     abort("domain", "`x` has missing values. Say `na.rm = TRUE` to leave them out.")
   }
-  p <- big_rational(if (is.double(probs)) signif(probs, 15) else probs, decimal = TRUE)
+  p <- if (is.double(probs)) meant_fractions(probs) else big_rational(probs)
   if (any(p < 0L | p > 1L, na.rm = TRUE)) abort("argument", "`probs` must be between 0 and 1.")
   if (!is_big_batch(x)) {
     plain <- quantile(as_plain(x), as_plain(probs), na.rm, names, type, ...)

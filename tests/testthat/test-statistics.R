@@ -73,3 +73,15 @@ test_that("adjusted p-values are base R's, however small", {
   expect_as_base(function(p) p.adjust(p, "BY", n = 2000), p / 2^20, makers[-1])
   expect_true(p.adjust(big_float(c("1e-450", "0.5")), "BH")[1] == "2e-450")
 })
+
+test_that("quantile() reads a probability such as 1 / 3 as that fraction", {
+  x <- big_integer(c(3, 1, 4, 1, 5, 9))
+  for (type in 1:9) {
+    expect_identical(
+      quantile(x, 0:12 / 12, type = type), quantile(x, big_rational(0:12, 12), type = type)
+    )
+  }
+  at <- function(p) as.character(quantile(big_integer(0:1), p, names = FALSE))
+  expect_identical(at(c(2 / 3, 1 - 1 / 7, 0.1 * 3, NA)), c("2/3", "6/7", "3/10", NA))
+  expect_identical(at(0.123456789012345), as.character(big_rational("0.123456789012345")))
+})
