@@ -14,7 +14,11 @@
 #'
 #' Bad parameters give NaN with a warning, as in R: a fraction is then NA, and a ball has infinite
 #' radius. A big count must be exactly whole, where R allows a margin of 1e-7. The noncentrality
-#' `ncp` is supported for machine numbers only.
+#' `ncp` is supported for machine numbers only. Infinite counts are bad parameters, and where R
+#' gives NaN for two infinities that meet, a big type may give a limit.
+#'
+#' Under a directed rounding, a quantile that is exactly a float, such as `qt(0.75, 1)`, may be an
+#' error of class `batchwise_error_undecided`.
 #'
 #' @examples
 #' 2 * pnorm(big_float(-45))

@@ -7,7 +7,8 @@
 #'
 #' A result that depends on an NA is NA. One that depends on an infinity is NaN, except in a
 #' product. Machine types go to base R's `solve()` and `det()`. As there, `det()` takes no complex
-#' matrix.
+#' matrix. Solving answers an interrupt only between its attempts, which take seconds once there are
+#' several hundred rows.
 #'
 #' @param a A square matrix.
 #' @param b A vector or matrix with as many rows. If it is missing, the result is the inverse.

@@ -80,7 +80,9 @@ static bw_status exactly(bw_law_id id, bw_law_function which, bw_call *call, fmp
   const bw_law *law = bw_laws[id];
   const int last = last_operand(id, which);
   if (is_exponent(id, which, out, x)) return BW_OK;
-  if (!law->exact_density || (law->has_ncp && !fmpq_is_zero(x[law->count + 1])))
+  const bool has_formula =
+      which == BW_DENSITY ? law->exact_density != NULL : which == BW_CUMULATIVE && law->exact_tail;
+  if (!has_formula || (law->has_ncp && !fmpq_is_zero(x[law->count + 1])))
     return bw_fail_irrational(call);
   BW_TRY(which == BW_DENSITY ? law->exact_density(call, out, x)
                              : law->exact_tail(call, out, x, fmpq_is_zero(x[last - 1])));

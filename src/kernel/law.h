@@ -20,6 +20,8 @@ typedef enum {
 
 #define BW_MOST_LAW_PARAMETERS 3
 
+typedef bw_status bw_exact_tail(bw_call *call, fmpq *out, const fmpq *const *x, bool upper);
+
 /* Each function takes the point and then the parameters, which are in their ranges. It may give an
    exact NaN or infinity; a ball of infinite radius asks for more precision. The point of a discrete
    law is whole, or infinite. */
@@ -34,9 +36,9 @@ typedef struct {
   bool (*tail)(arb_ptr out, arb_srcptr x, slong precision);
   /* The point at which this tail is x[0], which is at most about a half. */
   void (*quantile)(arb_ptr out, arb_srcptr x, bool upper, slong precision);
-  /* The density and one tail, where they are rational: BW_DOMAIN where they are not. */
+  /* The density and one tail, where they are known to be rational: else BW_DOMAIN, or NULL. */
   bw_rational_function *exact_density;
-  bw_status (*exact_tail)(bw_call *call, fmpq *out, const fmpq *const *x, bool upper);
+  bw_exact_tail *exact_tail;
 } bw_law;
 
 extern const bw_law *const bw_laws[BW_LAW_COUNT];
@@ -44,13 +46,6 @@ extern const bw_law *const bw_laws[BW_LAW_COUNT];
 /* The positive point at which a tail of a continuous law is x[0]. The search starts at `guess`. */
 void bw_law_invert(arb_ptr out, const bw_law *law, arb_srcptr x, bool upper, arb_srcptr guess,
                    slong precision);
-
-bw_status bw_binomial_density(bw_call *call, fmpq *out, const fmpq *const *x);
-bw_status bw_binomial_tail(bw_call *call, fmpq *out, const fmpq *const *x, bool upper);
-bw_status bw_hypergeometric_density(bw_call *call, fmpq *out, const fmpq *const *x);
-bw_status bw_hypergeometric_tail(bw_call *call, fmpq *out, const fmpq *const *x, bool upper);
-bw_status bw_beta_density(bw_call *call, fmpq *out, const fmpq *const *x);
-bw_status bw_beta_exact_tail(bw_call *call, fmpq *out, const fmpq *const *x, bool upper);
 
 typedef struct {
   const bw_law *law;

@@ -124,10 +124,17 @@ static slong guard_bits(arb_srcptr x, int count) {
   return bits;
 }
 
+/* R gives the quantile of 0 or 1 without a look at the parameters. */
+static bool is_at_end(const bw_law_question *question, arb_srcptr x) {
+  if (question->function != BW_QUANTILE) return false;
+  return arb_is_zero(x) ||
+         (question->log ? bw_arb_is_infinite(x) && arb_is_negative(x) : arb_is_one(x));
+}
+
 void bw_law_evaluate(arb_ptr out, const bw_law_question *question, arb_srcptr x, slong precision) {
   const bw_law *law = question->law;
   verdict worst = check_range(x, BW_ANY_REAL);
-  for (int k = 0; k < law->count; k++) {
+  for (int k = 0; k < law->count && !is_at_end(question, x); k++) {
     const bool may_be_zero = law->ranges[k] == BW_POSITIVE && question->function == BW_QUANTILE;
     const verdict own = check_range(x + k + 1, may_be_zero ? BW_NOT_NEGATIVE : law->ranges[k]);
     worst = FLINT_MAX(worst, own);

@@ -1,19 +1,5 @@
 /* Binomial and hypergeometric probabilities as fractions. Bad parameters give BW_DOMAIN. */
-#include "kernel/law.h"
-
-static bool is_count(const fmpq *x) { return bw_rational_is_whole(x) && fmpq_sgn(x) >= 0; }
-static bool is_probability(const fmpq *x) { return fmpq_sgn(x) >= 0 && fmpq_cmp_ui(x, 1) <= 0; }
-
-static void complement(fmpq *out, const fmpq *x) { fmpq_sub(out, &(const fmpq){1, 1}, x); }
-
-static void clear_all(fmpq *x, size_t count) {
-  for (size_t i = 0; i < count; i++) fmpq_clear(&x[i]);
-}
-
-static bw_status choose(bw_call *call, fmpq *out, const fmpq *n, const fmpq *k) {
-  const bw_function *function = bw_kernel_for("choose", 2)->detail;
-  return function->rational(call, out, (const fmpq *[]){n, k});
-}
+#include "kernel/law_exact.h"
 
 /* Terms whose i-th ratio is (top[0] - i) (top[1] - i step) / (bottom[0] + i) (bottom[1] + i step).
  */
@@ -163,33 +149,4 @@ bw_status bw_hypergeometric_tail(bw_call *call, fmpq *out, const fmpq *const *x,
   for (int i = 0; i < 4; i++) fmpz_clear(&table[i / 2][i % 2]);
   fmpq_clear(&point);
   return status;
-}
-
-/* With whole shapes, a beta variable is the a-th smallest of a + b - 1 uniform ones. */
-static bw_status beta_as_binomial(bw_call *call, fmpq *out, const fmpq *const *x, bool is_density,
-                                  bool upper) {
-  fmpq t[] = {{0, 1}, {0, 1}};
-  fmpq_sub_ui(&t[0], x[1], 1);
-  fmpq_add(&t[1], &t[0], x[2]);
-  fmpq_sub_ui(&t[1], &t[1], is_density);
-  const fmpq *operands[] = {&t[0], &t[1], x[0]};
-  bw_status status = BW_OK;
-  if (!is_count(&t[0]) || !is_count(x[2]) || fmpq_is_zero(x[2]))
-    status = bw_fail_irrational(call);
-  else if (is_density)
-    status = bw_binomial_density(call, out, operands);
-  else
-    status = bw_binomial_tail(call, out, operands, !upper);
-  fmpq_add_ui(&t[1], &t[1], 1);
-  if (status == BW_OK && is_density) fmpq_mul(out, out, &t[1]);
-  clear_all(t, BW_COUNT_OF(t));
-  return status;
-}
-
-bw_status bw_beta_density(bw_call *call, fmpq *out, const fmpq *const *x) {
-  return beta_as_binomial(call, out, x, true, false);
-}
-
-bw_status bw_beta_exact_tail(bw_call *call, fmpq *out, const fmpq *const *x, bool upper) {
-  return beta_as_binomial(call, out, x, false, upper);
 }

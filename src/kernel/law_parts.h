@@ -2,7 +2,7 @@
 #ifndef BW_KERNEL_LAW_PARTS_H
 #define BW_KERNEL_LAW_PARTS_H
 
-#include "kernel/law.h"
+#include "kernel/law_exact.h"
 
 extern const bw_law bw_normal_law, bw_logistic_law, bw_gamma_law, bw_chi_squared_law,
     bw_poisson_law, bw_beta_law, bw_student_law, bw_fisher_law, bw_binomial_law,

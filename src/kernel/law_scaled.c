@@ -132,7 +132,9 @@ SCALED(logistic)
 
 /* clang-format off */
 const bw_law bw_normal_law = {
-  2, {BW_ANY_REAL, BW_NOT_NEGATIVE}, FUNCTIONS(normal), .quantile = q_normal};
+  2, {BW_ANY_REAL, BW_NOT_NEGATIVE}, FUNCTIONS(normal), .quantile = q_normal,
+  .exact_tail = bw_central_tail};
 const bw_law bw_logistic_law = {
-  2, {BW_ANY_REAL, BW_POSITIVE}, FUNCTIONS(logistic), .quantile = q_logistic};
+  2, {BW_ANY_REAL, BW_POSITIVE}, FUNCTIONS(logistic), .quantile = q_logistic,
+  .exact_density = bw_logistic_density, .exact_tail = bw_central_tail};
 /* clang-format on */

@@ -254,10 +254,11 @@ static bool p_fisher(arb_ptr out, arb_srcptr x, slong precision) {
 
 /* clang-format off */
 const bw_law bw_gamma_law = {
-  3, {BW_SHAPE_OR_ZERO, BW_NOT_NEGATIVE, BW_POSITIVE}, FUNCTIONS(gamma)};
+  3, {BW_SHAPE_OR_ZERO, BW_NOT_NEGATIVE, BW_POSITIVE}, FUNCTIONS(gamma),
+  .exact_density = bw_gamma_density};
 const bw_law bw_chi_squared_law = {
   1, {BW_SHAPE_OR_ZERO}, .has_ncp = true, FUNCTIONS(chi_squared),
-  .quantile = q_chi_squared};
+  .quantile = q_chi_squared, .exact_density = bw_chi_squared_density};
 const bw_law bw_poisson_law = {
   1, {BW_NOT_NEGATIVE}, .is_discrete = true, FUNCTIONS(poisson)};
 const bw_law bw_beta_law = {
@@ -265,8 +266,8 @@ const bw_law bw_beta_law = {
   FUNCTIONS(beta), .exact_density = bw_beta_density, .exact_tail = bw_beta_exact_tail};
 const bw_law bw_student_law = {
   1, {BW_POSITIVE_SHAPE}, .has_ncp = true, .uses_beta = true, FUNCTIONS(student),
-  .quantile = q_student};
+  .quantile = q_student, .exact_density = bw_student_density, .exact_tail = bw_student_tail};
 const bw_law bw_fisher_law = {
   2, {BW_POSITIVE_SHAPE, BW_POSITIVE_SHAPE}, .has_ncp = true, .uses_beta = true,
-  FUNCTIONS(fisher)};
+  FUNCTIONS(fisher), .exact_density = bw_fisher_density, .exact_tail = bw_fisher_tail};
 /* clang-format on */

@@ -161,3 +161,27 @@ test_that("machine batches get R's own bits, with arguments matched as R matches
   expect_error(pt(big_float(1)), "needs `df`")
   expect_error(pnorm(big_float(1), lower.tail = NA), class = "batchwise_error_argument")
 })
+
+test_that("values that are exactly floats are found under any rounding", {
+  grid <- expand.grid(x = c(0, 0.25, 0.5, 1, 3), a = c(0.25, 0.5, 1, 2, 4), b = c(0.5, 1, 2, 3, 4))
+  for (name in c("dlogis", "df", "pf", "dgamma", "dbeta", "pbeta", "dt", "pt", "dchisq")) {
+    parameters <- unname(as.list(grid[if (name %in% c("dt", "pt", "dchisq")) 2 else 2:3]))
+    wanted <- do.call(name, c(list(grid$x), parameters))
+    got <- with_context(
+      math_context(rounding = "toward_zero"),
+      do.call(name, c(list(big_float(grid$x, 64)), parameters))
+    )
+    expect_equal(as_plain(got), wanted, tolerance = 1e-13, label = name)
+    expect_equal(do.call(certify(get(name)), c(list(grid$x), parameters)), wanted, tolerance = 1e-13)
+  }
+  expect_equal(certify(function(x) pt(x, 2) * 6 + dt(x, 2) * 27)(c(-0.5, 0.5)), c(10, 12))
+  expect_plain(df(big_float(0), 2, 3, log = TRUE), 0)
+  expect_plain(dbeta(big_float(0.25), 0.5, 1, log = TRUE), 0)
+  expect_plain(dlogis(big_rational(1, 3), big_rational(1, 3), 0.25, log = TRUE), 0)
+})
+
+test_that("the quantiles of 0 and 1 ignore bad parameters, as in R", {
+  expect_plain(qnorm(big_float(0:1), sd = -1), stats::qnorm(0:1, sd = -1))
+  expect_plain(qt(big_float(0:1), -1), stats::qt(0:1, -1))
+  expect_plain(qchisq(big_float(c(-Inf, 0)), -1, log.p = TRUE), c(0, Inf))
+})
