@@ -9,7 +9,7 @@ run_on_cluster <- function(spec, arguments, explain) {
     return(run_vmap(spec, arguments, explain))
   }
   job <- list(
-    version = getNamespaceVersion("batchwise"), context = .Call(ffi_context_push, NULL),
+    version = getNamespaceVersion("batchwise"), context = .Call(ffi_context_current),
     max_bits = getOption("batchwise.max_bits"),
     globals = find_globals(list(spec$f, arguments$values))
   )
@@ -75,22 +75,18 @@ ask_nodes <- function(cluster, job, pieces) {
 # Runs on a node, and leaves it as it was.
 run_piece <- function(piece, job) {
   if (!identical(getNamespaceVersion("batchwise"), job$version)) stop("it has another version")
-  context <- .Call(ffi_context_push, NULL)
   settings <- options(batchwise.max_bits = job$max_bits)
-  on.exit({
-    .Call(ffi_context_pop, context)
-    options(settings)
-  })
-  .Call(ffi_context_pop, job$context)
+  on.exit(options(settings))
 
   reply <- list(ticket = job$ticket, signals = list())
   keep <- function(signal) {
     reply$signals[[length(reply$signals) + 1L]] <<- signal
     tryInvokeRestart(if (inherits(signal, "warning")) "muffleWarning" else "muffleMessage")
   }
+  run <- function() run_vmap(piece$spec, piece$arguments, FALSE)
   outcome <- tryCatch(
     list(value = withCallingHandlers(
-      with_globals(job$globals, run_vmap(piece$spec, piece$arguments, FALSE)),
+      with_globals(job$globals, with_context(job$context, run())),
       warning = keep, message = keep
     )),
     error = function(e) list(error = e)

@@ -29,7 +29,7 @@
 map_into <- function(dest, f, ..., align = "leading", compile = NA, fast_math = FALSE) {
   check_mapping(f, NULL, compile, fast_math)
   spec <- list(f = f, align = align, compile = compile, fast_math = fast_math)
-  invisible(.Call(ffi_map_into, spec, .Call(ffi_arguments, "...", NULL, environment()), dest))
+  invisible(.Call(ffi_map_into, spec, .arguments("...", NULL, environment()), dest))
 }
 
 #' @rdname map_into
@@ -43,13 +43,17 @@ map_reduce <- function(f, op, ..., axis = NULL, initial = NULL, align = "leading
     abort("argument", "`initial` must be one number.")
   }
   spec <- list(f = f, align = align, compile = compile, fast_math = fast_math)
-  arguments <- .Call(ffi_arguments, "...", NULL, environment())
+  arguments <- .arguments("...", NULL, environment())
   outcome <- .Call(ffi_map_reduce, spec, arguments, adds && is.null(axis), initial)
   if (!is.list(outcome)) {
     return(outcome)
   }
   mapped <- outcome[[1L]]
-  reduced <- if (adds) sum_from(initial, mapped, axis) else fold(mapped, axis = axis, initial = initial)
+  reduced <- if (adds) {
+    sum_from(initial, mapped, axis)
+  } else {
+    fold(mapped, axis = axis, initial = initial)
+  }
   scoped <- outcome[[2L]]
   if (is.null(scoped) || is_big(reduced) || length(axis) %in% c(0L, length(dim(mapped)))) {
     return(reduced)

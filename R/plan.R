@@ -35,9 +35,9 @@ print.batchwise_plan <- function(x, ...) {
   invisible(x)
 }
 
-# A function with the parameters of `spec$f`, which hands its arguments to `run`. It is made at every
-# call of vmap() or lift(), so it is put together from parts, and its own names start with a dot to
-# stay clear of the user's.
+# A function with the parameters of `spec$f`, which hands its arguments to `run`. It is made at
+# every call of vmap() or lift(), so it is put together from parts, and its own names start with a
+# dot to stay clear of the user's.
 mapped_function <- function(.spec, .run, class, parameters = parameters_of(.spec$f)) {
   .explain <- FALSE
   .parameters <- names(parameters)

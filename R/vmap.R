@@ -6,10 +6,10 @@
 #' compiles.
 #'
 #' @section Arguments of the mapped function:
-#' Each argument is divided along its axis in `in_axes`, and `f` receives what is left: machine types
-#' as plain R values, and big types as batches. Mapped extents must be equal, and scalars are shared.
-#' Text, factors and dates are divided by R's `[`, and `f` is then not compiled. A named list or data
-#' frame is a tuple: each field is mapped, and `f` receives a list.
+#' Each argument is divided along its axis in `in_axes`, and `f` receives what is left: machine
+#' types as plain R values, and big types as batches. Mapped extents must be equal, and scalars are
+#' shared. Text, factors and dates are divided by R's `[`, and `f` is then not compiled. A named
+#' list or data frame is a tuple: each field is mapped, and `f` receives a list.
 #'
 #' @section Results:
 #' Results stack along `out_axes`. All must have the shape of the first, and their types are
@@ -94,7 +94,9 @@ vmap <- function(f, in_axes = 1, out_axes = 1, axis_size = NULL, out_shape = NUL
   }
   if (!missing(out_axes)) {
     out_axes <- unlist(out_axes)
-    if (!are_axes(out_axes, may_share = FALSE)) abort("argument", "`out_axes` must be axis numbers.")
+    if (!are_axes(out_axes, may_share = FALSE)) {
+      abort("argument", "`out_axes` must be axis numbers.")
+    }
     storage.mode(out_axes) <- "double"
   }
   # Each of the three lists has an entry for every level, outermost first.
@@ -133,7 +135,9 @@ add_level <- function(outer, inner) {
   if (apart) {
     return(outer)
   }
-  for (each in c("in_axes", "out_axes", "axis_size")) inner[[each]] <- c(outer[[each]], inner[[each]])
+  for (each in c("in_axes", "out_axes", "axis_size")) {
+    inner[[each]] <- c(outer[[each]], inner[[each]])
+  }
   if (!is.null(outer$context)) inner$context <- outer$context
   if (is.na(inner$compile)) inner$compile <- outer$compile
   inner$fast_math <- inner$fast_math || outer$fast_math

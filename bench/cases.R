@@ -35,7 +35,8 @@ float_case <- function(count, ours, code, loop = NULL, dim = NULL) {
   if (has("flint")) flint::flintPrec(256)
   case(count,
     batchwise = on(function(v) big_float(v, 256), ours),
-    Rmpfr = if (has("Rmpfr")) on(function(v) Rmpfr::mpfr(v, 256), code, function(v) c(as.double(v))),
+    Rmpfr = if (has("Rmpfr")) on(function(v) Rmpfr::mpfr(v, 256), code,
+      function(v) c(as.double(v))),
     flint = if (has("flint")) on(flint::arf, code),
     C = if (!is.null(loop)) way(.Call(loop), function(length) .Call("c_float_results", length))
   )
@@ -151,7 +152,8 @@ cases <- list(
     case(1e6, batchwise = way(batch_sum(spread)), `base R` = way(sum(spread)))
   },
   "float p * q + p" = function() {
-    float_case(2e4, quote(vmap(function(a, b) a * b + a)(p, q)), quote(p * q + p), "c_float_formula")
+    float_case(2e4, quote(vmap(function(a, b) a * b + a)(p, q)), quote(p * q + p),
+      "c_float_formula")
   },
   "float exp" = function() float_case(2e4, quote(exp(p)), quote(exp(p)), "c_float_exp"),
   "float sum" = function() float_case(2e4, quote(sum(p)), quote(sum(p)), "c_float_sum"),

@@ -60,10 +60,10 @@ compiles.
 }
 \section{Arguments of the mapped function}{
 
-Each argument is divided along its axis in \code{in_axes}, and \code{f} receives what is left: machine types
-as plain R values, and big types as batches. Mapped extents must be equal, and scalars are shared.
-Text, factors and dates are divided by R's \code{[}, and \code{f} is then not compiled. A named list or data
-frame is a tuple: each field is mapped, and \code{f} receives a list.
+Each argument is divided along its axis in \code{in_axes}, and \code{f} receives what is left: machine
+types as plain R values, and big types as batches. Mapped extents must be equal, and scalars are
+shared. Text, factors and dates are divided by R's \code{[}, and \code{f} is then not compiled. A named
+list or data frame is a tuple: each field is mapped, and \code{f} receives a list.
 }
 
 \section{Results}{

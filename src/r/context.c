@@ -81,3 +81,19 @@ SEXP ffi_context_scope(SEXP object, SEXP code, SEXP environment) {
   bw_r_context_enter(object);
   return bw_r_eval_block(code, environment);
 }
+
+/* The context in force, as math_context() would describe it. */
+SEXP ffi_context_current(void) {
+  const bw_context *now = &bw_r_context;
+  const char *fields[] = {"precision", "rounding", "emin", "emax", "traps", ""};
+  SEXP object = bw_r_keep(Rf_mkNamed(VECSXP, fields));
+  if (now->precision) SET_VECTOR_ELT(object, 0, Rf_ScalarReal((double)now->precision));
+  SET_VECTOR_ELT(object, 1, Rf_mkString(roundings[now->rounding]));
+  SET_VECTOR_ELT(object, 2, Rf_ScalarReal((double)now->emin));
+  SET_VECTOR_ELT(object, 3, Rf_ScalarReal((double)now->emax));
+  SEXP trapped = SET_VECTOR_ELT(object, 4, Rf_allocVector(STRSXP, __builtin_popcount(now->traps)));
+  for (int bit = 0, count = 0; traps[bit]; bit++)
+    if ((now->traps >> bit) & 1) SET_STRING_ELT(trapped, count++, Rf_mkChar(traps[bit]));
+  Rf_setAttrib(object, R_ClassSymbol, bw_r_keep(Rf_mkString("batchwise_context")));
+  return object;
+}

@@ -87,6 +87,7 @@ BW_ENTRY(ffi_format, 6)
 
 /* context.c */
 BW_ENTRY(ffi_context_check, 1)
+BW_ENTRY(ffi_context_current, 0)
 BW_ENTRY(ffi_context_scope, 3)
 
 /* reduce.c */

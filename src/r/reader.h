@@ -161,7 +161,7 @@ bw_term bw_read_evaluate(bw_reader_state *reader, SEXP expression, SEXP environm
 /* read_call.c: calls */
 
 bw_term bw_read(bw_reader_state *reader, bw_scope *scope, SEXP expression, bool wanted);
-bw_term bw_read_apply(bw_reader_state *reader, bw_scope *scope, bw_term function,
+bw_term bw_read_apply(bw_reader_state *reader, bw_scope *caller, bw_term function,
                       bw_arguments arguments, bool wanted);
 bw_term bw_read_kernel(bw_reader_state *reader, const char *name, bw_arguments arguments);
 bw_arguments bw_read_arguments(bw_reader_state *reader, bw_scope *scope, SEXP list);

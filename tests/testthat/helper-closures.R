@@ -40,7 +40,8 @@ control_grammar <- list(
     (function(p, q = p * a) if (L) q else p)(S), list(p = S, q = S)$q, pmin(S, S), pmax(S, S)
   ),
   L0 = alist(x > y, a < b, x > 0L, y <= 1L, is.na(x)),
-  L = alist(S < S, S >= S, S == S, S != S, L && L, L || L, !L, L & L, isTRUE(L), is.na(S), is.finite(S)),
+  L = alist(S < S, S >= S, S == S, S != S, L && L, L || L, !L, L & L, isTRUE(L), is.na(S),
+    is.finite(S)),
   N = alist(0L, 1L, 2L, 3, n, n, n + 1L),
   DO0 = alist(VAR <- S, a <- a + S),
   DO = alist(
@@ -59,9 +60,11 @@ scalar_grammar <- extend_grammar(
   control_grammar,
   S0 = alist(0, 1, 2L, 0.5, -3, TRUE, n),
   S = alist(
-    S / S, S^S, S^2, S %% S, S %/% S, sqrt(S), exp(S), log(S), floor(S), round(S), round(S, N), sign(S),
+    S / S, S^S, S^2, S %% S, S %/% S, sqrt(S), exp(S), log(S), floor(S), round(S), round(S, N),
+    sign(S),
     sin(S), log1p(S), as.integer(S), as.numeric(S), ifelse(L, S, S), L, sum(S, S, S), prod(S, S, S),
-    max(S, S, na.rm = TRUE), pmin(S, S, na.rm = TRUE), gamma(S), atan2(S, S), choose(S, N), pnorm(S),
+    max(S, S, na.rm = TRUE), pmin(S, S, na.rm = TRUE), gamma(S), atan2(S, S), choose(S, N),
+    pnorm(S),
     dnorm(S, sd = S, log = TRUE), log(S, base = S), signif(S, 2), trunc(S), S + NA
   ),
   L = alist(S, xor(L, L), L | L)
@@ -93,8 +96,10 @@ vector_phrases <- list(
 vector_grammar <- extend_grammar(
   do.call(extend_grammar, c(list(scalar_grammar), vector_phrases)),
   V = alist(
-    seq_len(N), N:N, numeric(N), V > S, V / S, sqrt(V), as.integer(V), ifelse(u > S, u, S), order(V),
-    which(V > S), seq(N, N), seq(N), seq(N, 5, by = 0.7), seq(N, 6L, 2L), seq(4, N, by = -1L), V[c(TRUE, FALSE)], V[V],
+    seq_len(N), N:N, numeric(N), V > S, V / S, sqrt(V), as.integer(V), ifelse(u > S, u, S),
+    order(V),
+    which(V > S), seq(N, N), seq(N), seq(N, 5, by = 0.7), seq(N, 6L, 2L), seq(4, N, by = -1L),
+    V[c(TRUE, FALSE)], V[V],
     rep(V, length.out = N), rep_len(V, N)
   ),
   DO = alist(for (e in V) { a <- a + e; LEAVE })
@@ -106,7 +111,8 @@ big_grammar <- extend_grammar(
   do.call(extend_grammar, c(list(control_grammar), vector_phrases)),
   S = alist(
     S / S, S + 1L, 2L * S, S^2L, sqrt(S), floor(S), S %% S, S - "3", S + S, S * S,
-    S * sum(V > S), big_float(S, 70), ball(S, abs(S)), big_rational(n, 3L), big_float(n / 10, decimal = TRUE),
+    S * sum(V > S), big_float(S, 70), ball(S, abs(S)), big_rational(n, 3L),
+    big_float(n / 10, decimal = TRUE),
     Im(big_complex(S, S))
   ),
   L = alist(S < "0.5")

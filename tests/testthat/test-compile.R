@@ -71,7 +71,8 @@ test_that("integers overflow as in R", {
 test_that("constructors compile with parts that vary", {
   constructors <- alist(
     big_rational(r[1], r[2]), big_rational(r, r[1] - 1L), big_float(r / 3, precision = 70),
-    big_rational(r / 10, decimal = TRUE), big_rational(r / 10, decimal = FALSE), big_rational(r / 10),
+    big_rational(r / 10, decimal = TRUE), big_rational(r / 10, decimal = FALSE),
+    big_rational(r / 10),
     big_complex(r[1], 1 / 3), big_complex(r / 3, r[2], 60), ball(r[1] / 3, 0.1, precision = 80),
     ball(r[1], 2 - r[1]), complex_ball(r[1], r[2] / 3), big_integer(r / 2)
   )

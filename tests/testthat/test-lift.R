@@ -32,7 +32,8 @@ for (compile in c(TRUE, FALSE)) {
         x <- arena_copy(a, expected)
         at <- 5:15
         for (i in at) expected[i] <- 2 * expected[i - lag] + 1
-        map_into(arena_view(x, at), function(v) 2 * v + 1, arena_view(x, at - lag), compile = compile)
+        map_into(arena_view(x, at), function(v) 2 * v + 1, arena_view(x, at - lag),
+          compile = compile)
         expect_plain(x, expected)
       }
       x <- arena_copy(a, integer(4))

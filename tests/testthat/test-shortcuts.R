@@ -49,7 +49,8 @@ test_that("a few lanes, done in line, meet NA and overflow as R does", {
   }
   for (k in list(1:2, c(0L, NA), c(3L, 1000000000L))) {
     for (a in list(c(0.25, 3), c(NA, -Inf))) {
-      expect_identical(suppressWarnings(vmap(walk, compile = TRUE)(a, k)), suppressWarnings(mapply(walk, a, k)))
+      expect_identical(suppressWarnings(vmap(walk, compile = TRUE)(a, k)),
+        suppressWarnings(mapply(walk, a, k)))
     }
   }
   expect_warning(vmap(walk, compile = TRUE)(c(1, 2), c(3L, 1000000000L)), "overflow")

@@ -8,7 +8,8 @@ for (compile in c(TRUE, FALSE)) {
     expect_identical(map(cumsum)(m), t(apply(m, 1, cumsum)))
     expect_identical(map(cumsum, in_axes = 2, out_axes = 2)(m), apply(m, 2, cumsum))
     expect_identical(map(sum)(m), rowSums(m))
-    expect_identical(map(function(r) c(low = min(r), first = r[["x"]]))(m)["b", ], c(low = 1, first = 1))
+    expect_identical(map(function(r) c(low = min(r), first = r[["x"]]))(m)["b", ],
+      c(low = 1, first = 1))
     cube <- array(as.double(1:24), 2:4)
     expect_identical(map(function(slice) slice * 2, 3, 3)(cube), cube * 2)
     expect_identical(map(function(slice) sum(slice[1, ]), 2)(cube), rowSums(cube[1, , ]))

@@ -1,4 +1,5 @@
-/* Loading the library: registers each routine in entries.h, wrapped in a frame. */
+/* Loading the library: registers each routine in r/entries.h, wrapped in a frame. This file belongs
+   with r/, but R CMD check wants a source file at the top of src/. */
 #include "r/bridge.h"
 
 #include <R_ext/Visibility.h>
