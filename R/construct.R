@@ -64,7 +64,7 @@
 #' read.csv(text = "id,p\na,3e-450", colClasses = c(p = "big_float"))
 #' @name big_numbers
 #' @aliases big_integer-class big_rational-class big_float-class big_complex-class ball-class
-#'   complex_ball-class
+#'   complex_ball-class coerce,Batch,bigz-method coerce,Batch,bigq-method coerce,Batch,mpfr-method
 NULL
 
 # nolint start: object_name_linter. `big.mark` is spelled as in base R.

@@ -8,7 +8,8 @@
 #' The bytes depend on the value alone: not on the platform, nor on whether the batch is a view.
 #' They are checked when the batch is first used. Damage gives a `batchwise_error_parse` that names
 #' the byte, and a declared size is checked against the data before anything is allocated. Later
-#' versions of batchwise will go on reading this format.
+#' versions of batchwise will go on reading this format. The rest of a saved file is R's own, and
+#' `unserialize()` can crash if that is damaged: use [from_json()] for data that you do not trust.
 #'
 #' `identical()` and `object.size()` make these bytes too. A batch holds on to them until it is next
 #' used, which takes at most about as much memory again.

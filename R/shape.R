@@ -5,7 +5,7 @@
 #' result. An array of two or more axes has `dimnames` and no `names`.
 #'
 #' @param x,a A `Batch` or `Mask`.
-#' @param value,perm,resize As in base R.
+#' @param perm,resize As in base R.
 #' @param ... Not used.
 #' @return What base R gives for a plain array, as a `Batch` or `Mask`.
 #' @examples

@@ -21,7 +21,7 @@
 #' cor(big_integer(cars$speed), cars$dist)
 #' p.adjust(big_float(c("1e-450", "0.02", "0.5")), "BH")
 #' @name batch-statistics
-#' @importFrom stats median quantile
+#' @importFrom stats median p.adjust.methods quantile
 NULL
 
 # A plain or machine-typed `value`, in the kind of array that these operands ask for.

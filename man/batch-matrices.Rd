@@ -29,7 +29,8 @@ may hold a singular matrix give a \code{batchwise_error_undecided}.
 \details{
 A result that depends on an NA is NA. One that depends on an infinity is NaN, except in a
 product. Machine types go to base R's \code{solve()} and \code{det()}. As there, \code{det()} takes no complex
-matrix.
+matrix. Solving answers an interrupt only between its attempts, which take seconds once there are
+several hundred rows.
 }
 \examples{
 hilbert <- 1 / big_integer(outer(1:4, 1:4, "+") - 1)

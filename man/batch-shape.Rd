@@ -26,9 +26,9 @@
 \arguments{
 \item{x, a}{A \code{Batch} or \code{Mask}.}
 
-\item{...}{Not used.}
+\item{perm, resize}{As in base R.}
 
-\item{value, perm, resize}{As in base R.}
+\item{...}{Not used.}
 }
 \value{
 What base R gives for a plain array, as a \code{Batch} or \code{Mask}.

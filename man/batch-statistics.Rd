@@ -54,7 +54,8 @@ and a correlation of exact numbers is a float. Floats are worked exactly and rou
 are covariances and correlations of doubles. Balls are ordered only when that is certain.
 }
 \details{
-\code{quantile()} reads \code{probs} as the decimals that they print as, so 0.1 is a tenth.
+\code{quantile()} reads \code{probs} as the decimals or simple fractions that they stand for, so \code{0.1} is a
+tenth and \code{1 / 3} is a third.
 }
 \examples{
 weight <- big_rational(PlantGrowth$weight, decimal = TRUE)

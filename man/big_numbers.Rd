@@ -8,6 +8,9 @@
 \alias{big_complex-class}
 \alias{ball-class}
 \alias{complex_ball-class}
+\alias{coerce,Batch,bigz-method}
+\alias{coerce,Batch,bigq-method}
+\alias{coerce,Batch,mpfr-method}
 \alias{big_integer}
 \alias{big_rational}
 \alias{big_float}

@@ -37,10 +37,12 @@ that it holds. Pass \code{big_rational("0.1")} for a tenth.
 
 No precision can show that two irrational values are equal, as in \code{sin(pi) == 0}. An element that
 is still undecided at \code{max_precision} is NA, with a warning. There is also a warning when a value
-that is not zero rounds to zero or infinity, unless 8,192 bits cannot tell it from zero.
+that is not zero rounds to zero or infinity, unless \code{max_precision} cannot tell it from zero.
+So a true zero that is not rational step by step, such as \code{sin(pi)}, takes the longest to find.
 
-The function must be in the subset that \code{\link[=vmap]{vmap()}} compiles, on real numbers, and must not call
-\code{big_float()} or \code{ball()}, which round. Otherwise the call is an error of class
+The function must be in the subset that \code{\link[=vmap]{vmap()}} compiles, on real numbers. It may call
+\code{big_float()}, \code{ball()} and \code{big_constant()} with one argument only, and they round nothing.
+Otherwise the call is an error of class
 \code{batchwise_error_compile}: R never runs it instead.
 }
 \examples{

@@ -172,7 +172,8 @@ test_that("values that are exactly floats are found under any rounding", {
       do.call(name, c(list(big_float(grid$x, 64)), parameters))
     )
     expect_equal(as_plain(got), wanted, tolerance = 1e-13, label = name)
-    expect_equal(do.call(certify(get(name)), c(list(grid$x), parameters)), wanted, tolerance = 1e-13)
+    expect_equal(do.call(certify(get(name)), c(list(grid$x), parameters)), wanted,
+      tolerance = 1e-13)
   }
   expect_equal(certify(function(x) pt(x, 2) * 6 + dt(x, 2) * 27)(c(-0.5, 0.5)), c(10, 12))
   expect_plain(df(big_float(0), 2, 3, log = TRUE), 0)
