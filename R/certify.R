@@ -18,6 +18,7 @@
 #' is still undecided at `max_precision` is NA, with a warning. There is also a warning when a value
 #' that is not zero rounds to zero or infinity, unless `max_precision` cannot tell it from zero.
 #' So a true zero that is not rational step by step, such as `sin(pi)`, takes the longest to find.
+#' With the slowest functions, such as `pt()` and `hyp2f1()`, that search ends at 8,192 bits.
 #'
 #' The function must be in the subset that [vmap()] compiles, on real numbers. It may call
 #' `big_float()`, `ball()` and `big_constant()` with one argument only, and they round nothing.

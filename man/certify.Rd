@@ -39,6 +39,7 @@ No precision can show that two irrational values are equal, as in \code{sin(pi) 
 is still undecided at \code{max_precision} is NA, with a warning. There is also a warning when a value
 that is not zero rounds to zero or infinity, unless \code{max_precision} cannot tell it from zero.
 So a true zero that is not rational step by step, such as \code{sin(pi)}, takes the longest to find.
+With the slowest functions, such as \code{pt()} and \code{hyp2f1()}, that search ends at 8,192 bits.
 
 The function must be in the subset that \code{\link[=vmap]{vmap()}} compiles, on real numbers. It may call
 \code{big_float()}, \code{ball()} and \code{big_constant()} with one argument only, and they round nothing.

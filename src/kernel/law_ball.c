@@ -13,6 +13,8 @@ const bw_law *const bw_laws[BW_LAW_COUNT] = {
 /* A point that is known to fewer bits is replaced by the ends of its ball. */
 #define NARROW_BITS 48
 #define MOST_SEARCH_STEPS 2000
+/* Above this precision, a search starts from the answer at half of it. */
+#define DIRECT_SEARCH_BITS 1024
 
 typedef enum { INSIDE, UNSURE, OUTSIDE } verdict;
 
@@ -238,7 +240,9 @@ void bw_law_invert(arb_ptr out, const bw_law *law, arb_srcptr x, bool upper, arb
   arb_init(step);
   arb_init(below);
   arb_log(s.target, x, precision);
-  arb_log(at, guess, precision);
+  arb_indeterminate(at);
+  if (precision > DIRECT_SEARCH_BITS) bw_law_invert(at, law, x, upper, guess, precision / 2);
+  arb_log(at, arb_is_positive(at) ? at : guess, precision);
   arb_indeterminate(step);
   if (arb_is_finite(at)) approach(&s, arb_midref(at), step);
   arb_indeterminate(out);

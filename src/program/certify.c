@@ -5,7 +5,7 @@
 #include "core/memory.h"
 #include "program/state.h"
 
-enum { GUARD_BITS = 75, MOST_LEVELS = 32 };
+enum { GUARD_BITS = 75, MOST_LEVELS = 32, SERIES_BITS = 8192 };
 
 /* A machine keeps the values that depend on no argument, so each precision has its own. */
 struct bw_ladder {
@@ -46,9 +46,9 @@ static bw_status equip(bw_machine *machine, const bw_outlet *outlets, bw_report 
   return BW_OK;
 }
 
-/* A ball round 0 may round to it, but is narrowed as far as is allowed, to learn whether that
-   deserves a warning. A true zero would never tell. */
-static bw_status round_to_double(bw_call *call, double *out, bw_part x, bool is_last) {
+/* A ball round 0 may round to it, but unless it `may_be_zero` is narrowed further, to learn whether
+   that deserves a warning. A true zero would never tell. */
+static bw_status round_to_double(bw_call *call, double *out, bw_part x, bool may_be_zero) {
   unsigned *warnings = &call->report->warnings, unheard = 0;
   if (x.type != BW_BALL) {
     *out = bw_element_to_double(x.type, x.cell, warnings);
@@ -64,7 +64,7 @@ static bw_status round_to_double(bw_call *call, double *out, bw_part x, bool is_
   if (lower != *out) return BW_UNDECIDED;
   if (arb_contains_zero(ball->value)) {
     *out = 0;
-    return is_last ? BW_OK : BW_UNDECIDED;
+    return may_be_zero ? BW_OK : BW_UNDECIDED;
   }
   *warnings |= unheard;
   return BW_OK;
@@ -81,8 +81,8 @@ static bw_status round_to_float(bw_call *call, bw_float *out, bw_part x) {
   return BW_OK;
 }
 
-static bw_status round_one(bw_call *call, bw_type_id type, void *out, bw_part x, bool is_last) {
-  if (type == BW_DOUBLE) return round_to_double(call, out, x, is_last);
+static bw_status round_one(bw_call *call, bw_type_id type, void *out, bw_part x, bool may_be_zero) {
+  if (type == BW_DOUBLE) return round_to_double(call, out, x, may_be_zero);
   if (type == BW_BIG_FLOAT) return round_to_float(call, out, x);
   return bw_convert(call, type, 1, out, bw_operand_of(x.type, x.cell));
 }
@@ -105,8 +105,10 @@ static bw_status deliver(const bw_machine *machine, const bw_call *call, bw_outl
           outlet->spacing ? lane + k * (size_t)outlet->spacing : lane * outlet->length + k;
       void *out = bw_cell_at(outlet->type, outlet->cells, at);
       const bw_part x = bw_certified_part((const bw_certified *)staged->cells + k);
+      const bool may_be_zero = is_last || (machine->program->has_long_series && x.type == BW_BALL &&
+                                           ((const bw_ball *)x.cell)->precision >= SERIES_BITS);
       bw_status status =
-          has_returned ? round_one(&own, outlet->type, out, x, is_last) : BW_UNDECIDED;
+          has_returned ? round_one(&own, outlet->type, out, x, may_be_zero) : BW_UNDECIDED;
       if (status == BW_UNDECIDED && is_last) {
         own.report->warnings |= BW_WARN_UNDECIDED;
         status = bw_types[outlet->type]->set_na(&own, out);

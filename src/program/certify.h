@@ -17,8 +17,9 @@ bw_type_id bw_certify_operand(bw_code *code, const bw_instruction *step, int i, 
 bool bw_certify_is_boxed(const bw_instruction *step, bw_type_id type);
 
 /* These two stand in for bw_kernel_bind() and bw_reduction_bind(). */
-BW_CHECKED bw_status bw_certify_bind(bw_binding *binding, const bw_instruction *step,
-                                     const bw_type_id *types, bw_report *report);
+BW_CHECKED bw_status bw_certify_bind(bw_program *program, bw_binding *binding,
+                                     const bw_instruction *step, const bw_type_id *types,
+                                     bw_report *report);
 BW_CHECKED bw_status bw_certify_reduction(bw_reduction *reduction, const char *name,
                                           bw_report *report);
 

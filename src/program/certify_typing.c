@@ -26,7 +26,7 @@ bw_type_id bw_certify_operand(bw_code *code, const bw_instruction *step, int i,
 bool bw_certify_is_boxed(const bw_instruction *step, bw_type_id type) {
   return bw_type_is_big(type) &&
          !(step->op == BW_OP_ROUTINE &&
-           IS_AMONG(step->routine->name, "subset", "matrix_subset", "replace"));
+           IS_AMONG(step->routine->name, "subset", "matrix_subset", "replace", "plain"));
 }
 
 void bw_certify_check(const bw_typing *typing) {
@@ -57,9 +57,12 @@ static bw_status bind_as(bw_binding *binding, const bw_instruction *step, const 
 }
 
 /* A kernel that refuses balls may take whole numbers, which it does not round. */
-bw_status bw_certify_bind(bw_binding *binding, const bw_instruction *step, const bw_type_id *types,
-                          bw_report *report) {
+bw_status bw_certify_bind(bw_program *program, bw_binding *binding, const bw_instruction *step,
+                          const bw_type_id *types, bw_report *report) {
   const bw_kernel *kernel = step->kernel;
+  program->has_long_series |=
+      IS_AMONG(kernel->name, "zeta", "psigamma", "trigamma", "hyp1f1", "hyp2f1", "pt", "qt",
+               "pchisq", "qchisq", "pf", "pgamma", "pbeta", "pbinom", "ppois");
   bool is_plain = true;
   for (int k = 0; k < step->count; k++) is_plain &= !bw_type_is_big(types[k]);
   if (is_plain && bw_kernel_bind(binding, kernel, types, 0, report) == BW_OK &&

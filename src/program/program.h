@@ -28,12 +28,13 @@ typedef struct {
   bw_value *outputs;
   size_t longest; /* the greatest length that is known */
   int reduction_count;
-  bool has_big;       /* some value has a big type */
-  bool has_loop;      /* an element may take any time */
-  bool has_vectors;   /* some value that differs between elements may not be a scalar */
-  bool may_fail;      /* or defer, or need the main thread */
-  bool has_assumed;   /* a cautious program would differ */
-  bool may_need_main; /* a kernel may have to call R */
+  bool has_big;         /* some value has a big type */
+  bool has_loop;        /* an element may take any time */
+  bool has_vectors;     /* some value that differs between elements may not be a scalar */
+  bool may_fail;        /* or defer, or need the main thread */
+  bool has_assumed;     /* a cautious program would differ */
+  bool may_need_main;   /* a kernel may have to call R */
+  bool has_long_series; /* a certified kernel takes seconds at the greatest precisions */
 } bw_program;
 
 static inline bool bw_program_is_certified(const bw_program *program) {

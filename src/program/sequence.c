@@ -49,7 +49,8 @@ static void type_bare(bw_typing *typing) {
 /* A plain real scalar, for a model whose original has another method for batches. */
 static void type_plain(bw_typing *typing) {
   const bw_value *in = typing->in;
-  if (in->is_boxed || in->names || in->rows || (in->type != BW_INTEGER && in->type != BW_DOUBLE))
+  const bool is_real = in->type == BW_INTEGER || in->type == BW_DOUBLE || in->type == BW_CERTIFIED;
+  if (in->is_boxed || in->names || in->rows || !is_real)
     bw_typing_decline(typing, "needs plain numbers without names");
   type_one(typing);
 }

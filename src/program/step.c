@@ -180,7 +180,7 @@ static bw_value type_kernel(bw_typer *typer, const bw_instruction *step, bw_valu
   bw_binding *binding = bw_code_take(typer->code, 1, sizeof *binding);
   bw_report report;
   if ((bw_program_is_certified(typer->program)
-           ? bw_certify_bind(binding, step, types, &report)
+           ? bw_certify_bind(typer->program, binding, step, types, &report)
            : bw_kernel_bind(binding, step->kernel, types, 0, &report)) != BW_OK)
     bw_code_decline(typer->code, step->origin, "is not defined for the types that it is given");
   bw_value out = combine_shapes(typer, step, in);

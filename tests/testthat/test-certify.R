@@ -106,6 +106,17 @@ test_that("a value that only the greatest precision tells from zero warns", {
   expect_warning(expect_certified(function(x) (1 + exp(-x)) - 1, 0, 20000), "range")
 })
 
+test_that("a true zero of slow functions is found", {
+  expect_silent(expect_certified(function(x) qt(pt(x, 3), 3) - x, 0, 1))
+})
+
+test_that("sequences have exact steps, and a range's end is decided beside R's margin", {
+  expect_certified(function(x) sum(seq(0, x, by = 0.1)) - 5.5, 0, 1)
+  expect_certified(function(x) sum(seq(x / 3, 0, by = -1 / 3)) + sum(seq(1, x / 2)), 19 / 3, 4)
+  end <- function(x, side) length(1:((exp(x) + 3 - 2^-23 + side * 1e-15) - exp(x)))
+  expect_certified(end, rep(2:3, each = 20) + 0, rep(51:70, 2), rep(c(-2, 2), each = 20))
+})
+
 test_that("a power of a ball that holds both 1 and -1 waits for a narrower one", {
   expect_certified(function(x) ((exp(x) + 1 / 3) - exp(x))^Inf, 0, 200)
 })
