@@ -70,6 +70,22 @@ scalar_grammar <- extend_grammar(
   L = alist(S, xor(L, L), L | L)
 )
 
+# Short, cheap arms, which the compiler runs on every lane and then selects from.
+branch_grammar <- list(
+  VAR = alist(a, b, x, y),
+  S0 = alist(x, y, a, b, k, 1, 0.5, n),
+  S = alist(S0, S0, S + S, S - S0, S0 * S, S^2, -S, abs(S), max(S, S0), if (L) S else S),
+  L = alist(S0 < S0, S0 > S, S0 <= 1, n > 1L, L && L, L || L),
+  L0 = alist(x < y, a > b, b < 1, n != 2L),
+  DO0 = alist(VAR <- S0, VAR <- VAR),
+  DO = alist(
+    if (L) DO, if (L) DO else DO, if (L) DO else DO, { DO; DO }, { DO; DO; DO }, VAR <- S, VAR <- S0,
+    if (L) { held <- a; a <- b; b <- held }, if (x > 0) VAR <- sqrt(x), if (L) n <- n - 1L,
+    for (i in 1:3) { DO; if (L) next; DO }
+  ),
+  RESULT = alist(list(a, b, x, y, n), a + S)
+)
+
 vector_phrases <- list(
   V0 = alist(u, u, v, v, w),
   V = alist(
@@ -138,7 +154,7 @@ closure_helpers <- list(
 
 random_closure <- function(grammar, captured) {
   grammar$RESULT <- list(one_of(grammar$RESULT))
-  steps <- replicate(sample(3L, 1L), phrase(grammar, "DO", sample(2:3, 1L)), simplify = FALSE)
+  steps <- replicate(sample(3L, 1L), phrase(grammar, "DO", sample(2:4, 1L, prob = 3:1)), simplify = FALSE)
   start <- expression(a <- y, b <- k, v <- u)
   code <- as.call(c(as.name("{"), as.list(start), steps, phrase(grammar, "RESULT", 4L)))
   home <- list2env(c(closure_helpers, captured), parent = globalenv())

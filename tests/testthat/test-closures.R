@@ -2,6 +2,10 @@ test_that("random scalar closures give what R gives", {
   expect_closures_agree(closure_seeds(30), scalar_grammar)
 })
 
+test_that("random nests of short branches give what R gives", {
+  expect_closures_agree(closure_seeds(20), branch_grammar)
+})
+
 test_that("random closures on vectors give what R gives", {
   expect_closures_agree(closure_seeds(30), vector_grammar)
 })
