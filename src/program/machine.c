@@ -92,6 +92,10 @@ bw_type_id bw_machine_reached(const bw_machine *machine, int output) {
   return machine->reached[output];
 }
 
+int64_t bw_machine_reached_precision(const bw_machine *machine) {
+  return machine->reached_precision;
+}
+
 const bw_value *bw_machine_returned(const bw_machine *machine) { return machine->returned; }
 
 bw_status bw_fail_ragged(bw_report *report, const char *shape, const char *first_shape) {
@@ -169,6 +173,8 @@ static void note_return(bw_machine *machine, const bw_instruction *exit) {
   machine->returned = exit->count ? exit->values : NULL;
   for (int i = 0; i < exit->count; i++) {
     const bw_type_id type = exit->values[i].type, before = machine->reached[i];
+    if (exit->values[i].precision > machine->reached_precision)
+      machine->reached_precision = exit->values[i].precision;
     if (type != before)
       machine->reached[i] = before == BW_TYPE_COUNT ? type : bw_type_promote(before, type);
   }

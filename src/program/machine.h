@@ -40,6 +40,9 @@ BW_CHECKED bw_status bw_machine_run(bw_machine *machine, bw_call *call, size_t l
 /* The promoted type of all that an output has been given; BW_TYPE_COUNT if nothing. */
 bw_type_id bw_machine_reached(const bw_machine *machine, int output);
 
+/* The largest default precision of all that any output has been given. */
+int64_t bw_machine_reached_precision(const bw_machine *machine);
+
 /* What is known of the outputs of the last lane that returned; NULL if its result was absent. */
 const bw_value *bw_machine_returned(const bw_machine *machine);
 

@@ -117,6 +117,8 @@ static void finish(const bw_map *map, bw_mapper *mapper) {
     const bw_type_id type = bw_machine_reached(own->machine, i), before = job->reached[i];
     if (type != BW_TYPE_COUNT)
       job->reached[i] = before == BW_TYPE_COUNT ? type : bw_type_promote(before, type);
+    const int64_t precision = bw_machine_reached_precision(own->machine);
+    if (precision > job->reached_precision) job->reached_precision = precision;
     if (job->targets) continue;
     job->outlets[i].length = own->outlets[i].length;
     job->returned = bw_machine_returned(own->machine);

@@ -21,7 +21,8 @@ typedef struct {
   const bw_target *targets;
   bool serial; /* after BW_NEEDS_MAIN, start again with fresh targets and this set */
 
-  bw_type_id *reached;      /* for each output: see bw_machine_reached() */
+  bw_type_id *reached; /* for each output: see bw_machine_reached() */
+  int64_t reached_precision;
   const bw_value *returned; /* after measuring: see bw_machine_returned() */
 } bw_program_job;
 

@@ -47,6 +47,7 @@ struct bw_machine {
   size_t work;    /* since the last poll */
 
   bw_type_id *reached;
+  int64_t reached_precision;
   const bw_value *returned;
   bw_fold_step *fold;
 

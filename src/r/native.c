@@ -53,12 +53,18 @@ void bw_r_native_narrow(bw_r_native *native) {
     native->again |= reached != native->types[i];
     native->types[i] = reached;
   }
+  const bw_program *program = &native->compiled->program;
+  const int64_t given = native->plan->home.precision, found = native->job.reached_precision;
+  if (found == 0 || bw_program_is_certified(program)) return;
+  native->precision = found > given ? found : given;
+  native->again |= native->precision != program->precision;
 }
 
 static void prepare(bw_r_native *native) {
   const bw_r_plan *plan = native->plan;
-  const bw_program *program = &native->compiled->program;
+  bw_program *program = &native->compiled->program;
   const size_t outputs = (size_t)program->output_count;
+  if (native->precision) program->precision = native->precision;
   bw_mapped *arguments = bw_r_scratch((size_t)program->argument_count, sizeof *arguments);
   native->job = (bw_program_job){.program = program,
                                  .first = native->done,

@@ -11,6 +11,7 @@ typedef struct {
   bw_r_compiled *compiled;
   bw_program_job job; /* without outlets or targets */
   bw_type_id *types;  /* to give each output */
+  int64_t precision;  /* and their default precision, once a try has learned it */
   size_t done;        /* positions that need not be run again; the report's index counts from it */
   bool again;         /* set by a try that has learned how to do better */
   SEXP value;
@@ -24,7 +25,7 @@ typedef bw_status bw_r_try(bw_r_native *native, void *data);
 bool bw_r_native_run(bw_r_native *native, const bw_r_plan *plan, bw_r_try *try, void *data);
 
 /* Asks for another try, with narrower types, if some return was never reached. R's result has only
-   the types that occurred. */
+   the types and precisions that occurred. */
 void bw_r_native_narrow(bw_r_native *native);
 
 /* Compiles a plan; the reason is set if it was declined. */

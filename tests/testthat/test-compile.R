@@ -90,6 +90,8 @@ test_that("a precision reaches only the values that meet it", {
   fine <- big_float(1, 300)
   f <- function(x, n) list(sqrt(n), c(x, n), c(fine, n), sum(x[0]), c(sqrt(n), n))
   expect_compiled_as_r(f, big_float(1:2, 40), big_integer(2:3))
+  untaken <- function(x) if (x > 5) fine else if (x > 1) 0.1 else x
+  expect_compiled_as_r(untaken, big_float(1:2, 40))
 })
 
 test_that("a branch that is not taken leaves no trace", {
