@@ -154,7 +154,8 @@ closure_helpers <- list(
 
 random_closure <- function(grammar, captured) {
   grammar$RESULT <- list(one_of(grammar$RESULT))
-  steps <- replicate(sample(3L, 1L), phrase(grammar, "DO", sample(2:4, 1L, prob = 3:1)), simplify = FALSE)
+  depths <- sample(2:4, sample(3L, 1L), replace = TRUE, prob = 3:1)
+  steps <- lapply(depths, function(depth) phrase(grammar, "DO", depth))
   start <- expression(a <- y, b <- k, v <- u)
   code <- as.call(c(as.name("{"), as.list(start), steps, phrase(grammar, "RESULT", 4L)))
   home <- list2env(c(closure_helpers, captured), parent = globalenv())
