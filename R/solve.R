@@ -112,10 +112,18 @@ least_squares <- function(x, y) {
   operands <- list(x, y, if (is_big_batch(design)) design, if (is_big_batch(response)) response)
   finish <- function(code) do.call(rounded_like, c(list(quote(code)), operands))
   list(
-    coefficients = finish(fit$coefficients), std_errors = finish(sqrt(fit$variances)),
-    sigma = finish(sqrt(fit$variance)), r_squared = finish(fit$r_squared),
+    coefficients = finish(fit$coefficients), std_errors = finish(root_of_squares(fit$variances)),
+    sigma = finish(root_of_squares(fit$variance)), r_squared = finish(fit$r_squared),
     residuals = finish(fit$residuals)
   )
+}
+
+# A ball round a sum of squares may reach below zero, where the sum itself cannot be.
+root_of_squares <- function(x) {
+  root <- sqrt(x)
+  low <- if (is_ball(x)) which(ball_lower(x) < 0L) else integer()
+  if (length(low) > 0L) root[low] <- ball_union(sqrt(ball(ball_upper(x[low]))), 0L)
+  root
 }
 
 check_regression <- function(x, y) {

@@ -270,7 +270,8 @@ wrapped_p.adjust <- function(p, method = stats::p.adjust.methods, n = length(p))
   result <- if (is_exact(p)) big_rational(p) else p
   result <- stats::setNames(as.vector(result), names(p))
   if (n > 1L && method != "none" && any(present)) {
-    rising <- which(present)[order(result[present])]
+    rising <- which(present)
+    if (method != "bonferroni") rising <- rising[order(result[present])]
     result[rising] <- pmin(adjust_sorted(unname(result[rising]), method, big_integer(n)), 1L)
   }
   result

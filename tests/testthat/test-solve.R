@@ -102,3 +102,9 @@ test_that("least squares agrees with lm(), and is exact where lm() fails", {
   expect_error(least_squares(1:3, c(1, NA, 2)), class = "batchwise_error_domain")
   expect_error(least_squares(1:3, 1:2), class = "batchwise_error_shape")
 })
+
+test_that("a perfect fit on balls has standard errors close to zero", {
+  fit <- least_squares(ball(cbind(1, 1:9)), ball(1:9) / 3)
+  spreads <- c(fit$sigma, fit$std_errors)
+  expect_true(all(ball_contains(spreads, 0) & ball_upper(spreads) < 1e-30))
+})

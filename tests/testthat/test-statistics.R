@@ -85,3 +85,8 @@ test_that("quantile() reads a probability such as 1 / 3 as that fraction", {
   expect_identical(at(c(2 / 3, 1 - 1 / 7, 0.1 * 3, NA)), c("2/3", "6/7", "3/10", NA))
   expect_identical(at(0.123456789012345), as.character(big_rational("0.123456789012345")))
 })
+
+test_that("Bonferroni's adjustment needs no order among balls", {
+  adjusted <- p.adjust(ball(c(0.25, 0.25), 1e-9), "bonferroni")
+  expect_true(all(ball_contains(adjusted, 0.5) & ball_radius(adjusted) < 1e-8))
+})
