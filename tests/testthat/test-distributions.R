@@ -41,7 +41,7 @@ test_that("edges and bad parameters give what R gives", {
     for (name in paste0(c("d", "p"), law)) {
       found <- disagreements(name, values, list())
       # R gives up on some limits, and its versions differ over a beta law with mass at an end.
-      excused <- grepl("Inf .* NaN$|^pbeta ([13I]|[^ ]+ 0 )", found)
+      excused <- grepl("Inf .* NaN$|^pbeta( [^ ]+){1,2} (0|Inf) ", found)
       expect_identical(found[!excused], character())
     }
   }
