@@ -79,7 +79,8 @@ branch_grammar <- list(
   L0 = alist(x < y, a > b, b < 1, n != 2L),
   DO0 = alist(VAR <- S0, VAR <- VAR),
   DO = alist(
-    if (L) DO, if (L) DO else DO, if (L) DO else DO, { DO; DO }, { DO; DO; DO }, VAR <- S, VAR <- S0,
+    if (L) DO, if (L) DO else DO, if (L) DO else DO, { DO; DO }, { DO; DO; DO }, VAR <- S,
+    VAR <- S0,
     if (L) { held <- a; a <- b; b <- held }, if (x > 0) VAR <- sqrt(x), if (L) n <- n - 1L,
     for (i in 1:3) { DO; if (L) next; DO }
   ),

@@ -8,8 +8,10 @@ expect_survives_allocations <- function(code, inputs, after_failure = function()
     .Call(ffi_fail_allocation, position)
     value <- tryCatch(eval(code, inputs), error = identity)
     if (.Call(ffi_fail_allocation, -1) >= 0) break
-    is_sound <- if (inherits(value, "batchwise_error_limit")) after_failure() else
-      identical(value, expected)
+    # S4 dispatch drops the classes of an error that it meets in an argument.
+    is_refused <- inherits(value, "batchwise_error_limit") ||
+      (inherits(value, "error") && grepl("selecting a method.*enough memory", value$message))
+    is_sound <- if (is_refused) after_failure() else identical(value, expected)
     if (!is_sound) wrong <- c(wrong, position)
   }
   expect_gt(position, 0)

@@ -51,10 +51,14 @@ test_that("R code may run in the middle of a native loop, and use or resize the 
       inner <<- c(inner, identical(sum(sqrt(x)), expected))
     }
   }
-  stopped <- with_threads(2, tryCatch(interrupt = function(condition) TRUE, {
+  spin_until_interrupted <- function() {
     system(sprintf("(sleep 1; kill -INT %d)", Sys.getpid()), wait = FALSE)
-    withCallingHandlers(spin(rep(c(-1, 1), each = 1e5)), interrupt = meddle)
-  }))
+    spin(rep(c(-1, 1), each = 1e5))
+  }
+  stopped <- with_threads(2, tryCatch(
+    withCallingHandlers(spin_until_interrupted(), interrupt = meddle),
+    interrupt = function(condition) TRUE
+  ))
   expect_true(stopped)
   expect_identical(inner, c(TRUE, TRUE))
   expect_true(identical(with_threads(2, sum(sqrt(x))), expected))
