@@ -34,7 +34,7 @@
 #' | Type | An element |
 #' |---|---|
 #' | raw, integer, single, double | 1, 4, 4 or 8 bytes, with R's patterns for `NA` |
-#' | big_integer | A count, `4 n + 2 long + negative`; see below |
+#' | big_integer | 8 bytes, `4 n + 2 long + negative`; see below |
 #' | big_rational | The numerator and, unless that is `NA`, the denominator, reduced |
 #' | big_float | A count, `8 precision + kind`; if finite and not zero, its exponent and limbs |
 #' | ball | A count, `2 precision + is_na`; unless `NA`, the midpoint; unless `NaN`, the radius |

@@ -38,7 +38,7 @@ A \emph{count} has seven bits to a byte, lowest first, with the top bit set in a
 \emph{limb} is 8 bytes, and limbs come lowest first.\tabular{ll}{
    Type \tab An element \cr
    raw, integer, single, double \tab 1, 4, 4 or 8 bytes, with R's patterns for \code{NA} \cr
-   big_integer \tab A count, \verb{4 n + 2 long + negative}; see below \cr
+   big_integer \tab 8 bytes, \verb{4 n + 2 long + negative}; see below \cr
    big_rational \tab The numerator and, unless that is \code{NA}, the denominator, reduced \cr
    big_float \tab A count, \verb{8 precision + kind}; if finite and not zero, its exponent and limbs \cr
    ball \tab A count, \verb{2 precision + is_na}; unless \code{NA}, the midpoint; unless \code{NaN}, the radius \cr

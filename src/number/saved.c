@@ -55,25 +55,25 @@ void bw_load_limbs(const uint8_t **from, mp_limb_t *limbs, size_t count) {
   for (size_t i = 0; i < count; i++) limbs[i] = take_word(from, 8);
 }
 
-/* An integer begins with a count whose low bits are these. The rest of the count is the magnitude,
+/* An integer begins with a word whose low bits are these. The rest of the word is the magnitude,
    if that is below 2^62, or else the number of limbs that follow. NA is a negative zero. */
 enum { NEGATIVE = 1, HAS_LIMBS = 2, FLAG_BITS = 2 };
 
 void bw_save_fmpz(bw_bytes *out, const fmpz *x) {
   if (bw_integer_is_na(x)) {
-    bw_save_count(out, NEGATIVE);
+    bw_save_word(out, NEGATIVE, 8);
   } else if (!COEFF_IS_MPZ(*x)) {
-    bw_save_count(out, (uint64_t)FLINT_ABS(*x) << FLAG_BITS | (*x < 0 ? NEGATIVE : 0));
+    bw_save_word(out, (uint64_t)FLINT_ABS(*x) << FLAG_BITS | (*x < 0 ? NEGATIVE : 0), 8);
   } else {
     mpz_srcptr z = COEFF_TO_PTR(*x);
-    bw_save_count(out, mpz_size(z) << FLAG_BITS | HAS_LIMBS | (mpz_sgn(z) < 0 ? NEGATIVE : 0));
+    bw_save_word(out, mpz_size(z) << FLAG_BITS | HAS_LIMBS | (mpz_sgn(z) < 0 ? NEGATIVE : 0), 8);
     bw_save_limbs(out, mpz_limbs_read(z), mpz_size(z));
   }
 }
 
 bool bw_load_fmpz(const uint8_t **from, const uint8_t *end, fmpz *x) {
   uint64_t head = 0;
-  if (!bw_load_count(from, end, &head)) return false;
+  if (!bw_load_word(from, end, 8, &head)) return false;
   const slong size = (slong)(head >> FLAG_BITS), signed_size = head & NEGATIVE ? -size : size;
   if (!(head & HAS_LIMBS)) {
     fmpz_set_si(x, signed_size);
