@@ -199,7 +199,7 @@ static bool may_be_at_margin(bw_part x) {
   arb_init(moved);
   bool is_near = false;
   for (int sign = -1; sign <= 1; sign += 2) {
-    arb_set_d(moved, sign * FLT_EPSILON);
+    arb_set_d(moved, sign * (double)FLT_EPSILON);
     arb_add(moved, moved, ball_of(x), ((const bw_ball *)x.cell)->precision);
     is_near |= arb_contains_int(moved);
   }
