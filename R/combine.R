@@ -168,9 +168,10 @@ setMethod("rep", "Batch", function(x, ...) {
 #' @export
 rep_len.Batch <- function(x, length.out) unname(rep(c(x), length.out = length.out))
 
-#' @method rep.int Batch
-#' @export
-rep.int.Batch <- function(x, times) unname(rep(c(x), times = times))
+# Under its usual name, this would also be a method of rep().
+#' @rawNamespace S3method(rep.int, Batch, repeat_times)
+#' @rawNamespace S3method(rep.int, ScopedArray, repeat_times)
+repeat_times <- function(x, times) unname(rep(c(x), times = times))
 
 #' @importFrom stats na.omit
 #' @export

@@ -36,6 +36,7 @@
 NULL
 
 abort <- function(kind, message, index = NULL) {
+  message <- iconv(enc2utf8(message), "UTF-8", "UTF-8", sub = "byte") # it may quote damaged text
   classes <- c(paste0("batchwise_error_", kind), "batchwise_error")
   condition <- errorCondition(message, class = classes)
   stop(if (is.null(index)) condition else element_error(condition, index))

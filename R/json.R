@@ -69,6 +69,10 @@ from_json <- function(text, limits = NULL) {
 
 # jsonlite skips a byte-order mark, with a warning.
 tokenise_json <- function(text) {
+  # jsonlite 1.8.4 uses its error message, which quotes the text, as a printf() format.
+  if (grepl("%", text, fixed = TRUE, useBytes = TRUE)) {
+    abort("parse", "The text holds a \"%\", which no JSON from to_json() does.")
+  }
   tryCatch(suppressWarnings(jsonlite::parse_json(text)), error = function(e) {
     abort("parse", paste(
       "The text is not JSON. If it names a file, give readLines() of that.", conditionMessage(e)

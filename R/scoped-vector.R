@@ -31,7 +31,7 @@ NULL
 # These methods never write to their argument, and put their results where it lives.
 shared_with_batches <- c(
   "rev", "c", "cbind", "rbind", "diff", "xtfrm", "sort", "unique", "duplicated", "anyDuplicated",
-  "summary", "all.equal", "plot", "tail", "is.array", "is.matrix", "rep_len", "rep.int", "na.omit"
+  "summary", "all.equal", "plot", "tail", "is.array", "is.matrix", "rep_len", "na.omit"
 )
 
 setMethod("dim<-", "ScopedArray", function(x, value) set_dim(x, value))

@@ -92,7 +92,8 @@ static bw_status load(bw_call *call, void *cell, const uint8_t **from, const uin
   arb_swap(acb_imagref(z->value), parts[1].value);
   z->precision = parts[0].precision;
   z->missing = parts[0].missing;
-  bw_ball_row.release(parts, 2);
+  arb_clear(parts[0].value);
+  arb_clear(parts[1].value);
   return status;
 }
 

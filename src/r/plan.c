@@ -10,6 +10,10 @@ bool bw_r_is_tuple(SEXP x) {
   return TYPEOF(x) == VECSXP && (!Rf_isObject(x) || Rf_inherits(x, "data.frame"));
 }
 
+bool bw_r_same_name(SEXP a, SEXP b) {
+  return *CHAR(a) && strcmp(Rf_translateCharUTF8(a), Rf_translateCharUTF8(b)) == 0;
+}
+
 void bw_r_plan_start(bw_r_plan *plan, SEXP spec) {
   *plan = (bw_r_plan){.f = bw_r_field(spec, "f"),
                       .labels = R_NilValue,

@@ -43,6 +43,9 @@ SEXP bw_r_plan_add(bw_r_plan *plan, SEXP x, const char *name, bool is_shared);
 
 bool bw_r_is_tuple(SEXP x);
 
+/* Whether two strings are the same name. An empty one names nothing. */
+bool bw_r_same_name(SEXP a, SEXP b);
+
 /* Sets the tree of arguments, tagged as they should be in the call. */
 void bw_r_plan_call(bw_r_plan *plan, SEXP tree, SEXP arguments);
 

@@ -30,7 +30,7 @@ static int entry_of_field(SEXP setting, const char *name, SEXP tree, int field) 
   if (field >= 0 && Rf_length(setting) == Rf_length(tree)) {
     if (Rf_isNull(names) || Rf_isNull(fields)) return field;
     for (int i = 0; i < Rf_length(names); i++)
-      if (Rf_NonNullStringMatch(STRING_ELT(names, i), STRING_ELT(fields, field))) return i;
+      if (bw_r_same_name(STRING_ELT(names, i), STRING_ELT(fields, field))) return i;
   }
   if (Rf_length(setting) == 1 && Rf_isNull(names)) return 0;
   bw_r_stop(BW_ARGUMENT, "`%s` must have one entry, or one for each field of a list result.", name);

@@ -21,8 +21,7 @@ typedef struct {
 
 static bool has_name(SEXP names, SEXP name) {
   for (R_xlen_t i = 0; i < Rf_xlength(names); i++)
-    if (strcmp(Rf_translateCharUTF8(STRING_ELT(names, i)), Rf_translateCharUTF8(name)) == 0)
-      return true;
+    if (bw_r_same_name(STRING_ELT(names, i), name)) return true;
   return false;
 }
 
@@ -49,9 +48,7 @@ static SEXP entry_for(SEXP axes, const parts *among, int i) {
                 Rf_translateCharUTF8(name));
   }
   for (int k = 0; k < Rf_length(names); k++)
-    if (*CHAR(STRING_ELT(names, k)) &&
-        Rf_NonNullStringMatch(STRING_ELT(names, k), STRING_ELT(among->names, i)))
-      return entry_at(axes, k);
+    if (bw_r_same_name(STRING_ELT(names, k), STRING_ELT(among->names, i))) return entry_at(axes, k);
   if (place < count && (Rf_isNull(names) || !*CHAR(STRING_ELT(names, place))))
     return entry_at(axes, place);
   return bw_r_keep(Rf_ScalarInteger(1));

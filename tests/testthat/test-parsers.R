@@ -14,3 +14,8 @@ test_that("damage to a batch's bytes within a saved object is noticed", {
     }
   }
 })
+
+test_that("an error can quote any text", {
+  expect_refusal(from_json("{\"a%n%s\":,"), "parse")
+  expect_refusal(big_rational(as_fuzzed_text(as.raw(c(0x31, 0xe2, 0x88)))), "parse")
+})
