@@ -9,7 +9,8 @@ output <- system2(
   stdout = TRUE, stderr = TRUE
 )
 if (!is.null(attr(output, "status"))) stop(paste(output, collapse = "\n"))
-linking <- loadNamespace("linking", lib.loc = c(library_path, .libPaths()))
+package <- "linking"
+linking <- loadNamespace(package, lib.loc = c(library_path, .libPaths()))
 
 test_that("a registered kernel works wherever a kernel's name does", {
   expect_true(all(c("linking_hypotenuse", "linking_digit_count") %in% kernels()$name))
@@ -67,7 +68,7 @@ test_both_shapes("C code can write to a scoped array, whose arena is pinned", fu
 
 test_that("unloading a package removes its kernels", {
   hypotenuse <- lift("linking_hypotenuse")
-  unloadNamespace("linking")
+  unloadNamespace(package)
   expect_false("linking_hypotenuse" %in% kernels()$name)
   expect_refusal(hypotenuse(3, 4), "argument")
 })
