@@ -2,7 +2,6 @@
 #include "kernel/function.h"
 #include "kernel/rmath.h"
 
-#include BW_ARB(acb_poly.h)
 
 static double gamma_double(const double *x) { return bw_rmath.gamma(x[0]); }
 static double lgamma_double(const double *x) { return bw_rmath.log_gamma(x[0]); }
@@ -168,22 +167,26 @@ static void ball_lfactorial(arb_ptr out, arb_srcptr x, slong precision) {
   mag_clear(size);
 }
 
-/* pi times the n-th derivative of cot(pi z). */
+/* pi times the n-th derivative of cot(pi z). The Taylor coefficients come from cot' = -1 - cot^2,
+   since acb_poly_cot_pi_series() gives only about 53 bits in FLINT 3.5. */
 static void cotangent_derivative(acb_ptr out, acb_srcptr z, slong n, slong precision) {
-  acb_poly_t series;
-  acb_poly_init(series);
-  acb_poly_set_coeff_acb(series, 0, z);
-  acb_poly_set_coeff_si(series, 1, 1);
-  acb_poly_cot_pi_series(series, series, n + 1, precision);
+  acb_ptr series = _acb_vec_init(n + 2);
   arb_t factor;
   arb_init(factor);
-  acb_poly_get_coeff_acb(out, series, n);
+  arb_const_pi(factor, precision);
+  acb_cot_pi(series, z, precision);
+  acb_csc_pi(out, z, precision);
+  acb_sqr(out, out, precision);
+  for (slong k = 0; k < n; k++) {
+    if (k > 0) acb_dot(out, NULL, 0, series, 1, series + k, -1, k + 1, precision);
+    acb_mul_arb(out, out, factor, precision);
+    acb_div_si(series + k + 1, out, -(k + 1), precision);
+  }
+  acb_mul_arb(out, series + n, factor, precision);
   arb_fac_ui(factor, (ulong)n, precision);
   acb_mul_arb(out, out, factor, precision);
-  arb_const_pi(factor, precision);
-  acb_mul_arb(out, out, factor, precision);
   arb_clear(factor);
-  acb_poly_clear(series);
+  _acb_vec_clear(series, n + 2);
 }
 
 /* psi_n(z) = (-1)^n psi_n(1 - z) - pi d^n/dz^n cot(pi z)  (DLMF 5.15.6). */
