@@ -2,7 +2,6 @@
 #include "kernel/function.h"
 #include "kernel/rmath.h"
 
-
 static double gamma_double(const double *x) { return bw_rmath.gamma(x[0]); }
 static double lgamma_double(const double *x) { return bw_rmath.log_gamma(x[0]); }
 static double factorial_double(const double *x) { return bw_rmath.gamma(x[0] + 1); }
