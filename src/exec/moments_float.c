@@ -161,7 +161,7 @@ static bw_status fold(const bw_reduction *reduction, bw_call *call, void *state,
   const bool is_direct = in->type == BW_BIG_FLOAT && reduction->kind <= BW_REDUCE_MEAN;
   for (size_t i = 0; i < count; i++) {
     const bw_float *x = is_direct ? bw_operand_at(*in, i) : NULL;
-    if (!x || FLINT_ABS(x->kind) != MPFR_REGULAR_KIND) {
+    if (!x || !bw_float_is_regular(x)) {
       BW_TRY(bw_blame(call, fold_one(reduction, call, self, in, i), i));
       if (self->precision >= BW_SLOW_BITS) BW_TRY(bw_task_poll(call->task));
       continue;

@@ -1,6 +1,7 @@
 /* + - * / and fma. */
 #include "kernel/machine.h"
 #include "kernel/part.h"
+#include "kernel/short_float.h"
 
 /* Complex loops are not vectorised: GCC would fuse their products, whatever it has been told. */
 #define FLOATING(name, symbol)                                                                     \
@@ -164,40 +165,53 @@ static bw_status rational_fma(bw_call *call, fmpq *out, const fmpq *const *x) {
 
 /* Floats and balls. */
 
-BW_INLINE bw_status float_operator(const bw_binding *binding, bw_call *call, size_t count,
-                                   bw_float *out, const bw_operand *in, bw_type_id first,
-                                   bw_type_id second) {
-  int (*operation)(mpfr_ptr, mpfr_srcptr, mpfr_srcptr, mpfr_rnd_t) =
-      bw_binding_function(binding)->mpfr2;
-  const mpfr_rnd_t rounding = bw_call_rounding(call);
+static bw_status by_mpfr(const bw_binding *binding, bw_call *call, size_t i, bw_float *out,
+                         const bw_operand *in, int64_t precision) {
+  bw_dyadic holders[2];
+  mpfr_srcptr x = bw_dyadic_view(&holders[0], in[0].type, bw_operand_at(in[0], i));
+  mpfr_srcptr y = bw_dyadic_view(&holders[1], in[1].type, bw_operand_at(in[1], i));
+  bw_status status = BW_OK;
+  mpfr_t value;
+  if (mpfr_nan_p(x) || mpfr_nan_p(y) || precision > SHORT_BITS) {
+    status = bw_loop_one(bw_float_loop, binding, call, i, out, in);
+  } else if ((status = bw_float_begin(call, &out[i], precision, value)) == BW_OK) {
+    const int ternary = bw_binding_function(binding)->mpfr2(value, x, y, bw_call_rounding(call));
+    status = bw_float_finish(call, &out[i], value, ternary);
+  }
+  bw_dyadic_release(&holders[0]);
+  bw_dyadic_release(&holders[1]);
+  return bw_at(call, i, status);
+}
+
+BW_INLINE int64_t precision_at(const bw_call *call, const bw_operand *in, size_t i) {
+  return bw_result_precision(call,
+                             FLINT_MAX(bw_element_precision(in[0].type, bw_operand_at(in[0], i)),
+                                       bw_element_precision(in[1].type, bw_operand_at(in[1], i))));
+}
+
+static bw_status operate(bw_short_kind kind, const bw_binding *binding, bw_call *call, size_t count,
+                         bw_float *out, const bw_operand *in) {
+  if (call->context->exact || !bw_type_is_dyadic(in[0].type) || !bw_type_is_dyadic(in[1].type))
+    return bw_float_loop(binding, call, count, out, in);
+  bool may_be_short = kind && call->context->rounding == BW_NEAREST_EVEN && !call->context->traps;
+  for (int k = 0; k < 2; k++)
+    if (in[k].type != BW_BIG_FLOAT && in[k].step != 0 && count > 1) may_be_short = false;
   for (size_t i = 0; i < count; i++) {
-    const void *a = bw_operand_at(in[0], i), *b = bw_operand_at(in[1], i);
-    const int64_t precision = bw_result_precision(
-        call, FLINT_MAX(bw_element_precision(first, a), bw_element_precision(second, b)));
-    bw_dyadic holders[2];
-    mpfr_srcptr x = bw_dyadic_view(&holders[0], first, a);
-    mpfr_srcptr y = bw_dyadic_view(&holders[1], second, b);
-    bw_status status = BW_OK;
-    mpfr_t value;
-    if (mpfr_nan_p(x) || mpfr_nan_p(y) || precision > SHORT_BITS)
-      status = bw_loop_one(bw_float_loop, binding, call, i, out, in);
-    else if ((status = bw_float_begin(call, &out[i], precision, value)) == BW_OK)
-      status = bw_float_finish(call, &out[i], value, operation(value, x, y, rounding));
-    bw_dyadic_release(&holders[0]);
-    bw_dyadic_release(&holders[1]);
-    BW_TRY(bw_at(call, i, status));
+    const int64_t precision = precision_at(call, in, i);
+    if (may_be_short && precision <= BW_SHORT_FLOAT_BITS)
+      BW_TRY(bw_short_floats(kind, call, (int32_t)precision, &i, count, out, in));
+    if (i < count) BW_TRY(by_mpfr(binding, call, i, out, in, precision_at(call, in, i)));
   }
   return BW_OK;
 }
 
-static BW_LOOP(operate_big_float) {
-  const bw_type_id first = in[0].type, second = in[1].type;
-  if (call->context->exact || !bw_type_is_dyadic(first) || !bw_type_is_dyadic(second))
-    return bw_float_loop(binding, call, count, out, in);
-  if (first == BW_BIG_FLOAT && second == BW_BIG_FLOAT)
-    return float_operator(binding, call, count, out, in, BW_BIG_FLOAT, BW_BIG_FLOAT);
-  return float_operator(binding, call, count, out, in, first, second);
-}
+#define FLOAT_LOOP(name, kind)                                                                     \
+  static BW_LOOP(name) { return operate(kind, binding, call, count, out, in); }
+
+FLOAT_LOOP(add_big_float, BW_SHORT_SUM)
+FLOAT_LOOP(subtract_big_float, BW_SHORT_DIFFERENCE)
+FLOAT_LOOP(multiply_big_float, BW_SHORT_PRODUCT)
+FLOAT_LOOP(divide_big_float, BW_SHORT_NONE)
 
 static double sum_bits(const bw_bit_range *x) {
   return fmax(x[0].top, x[1].top) - fmin(x[0].bottom, x[1].bottom) + 1;
@@ -227,7 +241,7 @@ static bw_status divide_rule(bw_binding *binding, unsigned scalars, bw_report *r
   [BW_SINGLE] = name##_single, [BW_DOUBLE] = name##_double, [BW_COMPLEX] = name##_complex
 #define OPERATOR_LOOPS(name)                                                                       \
   MACHINE_LOOPS(name), [BW_BIG_INTEGER] = name##_big_integer,                                      \
-                       [BW_BIG_RATIONAL] = bw_rational_loop, [BW_BIG_FLOAT] = operate_big_float,   \
+                       [BW_BIG_RATIONAL] = bw_rational_loop, [BW_BIG_FLOAT] = name##_big_float,    \
                        [BW_BALL] = bw_ball_loop, BW_COMPLEX_LOOPS
 #define LIBRARIES(name)                                                                            \
   .mpfr2 = mpfr_##name, .mpc2 = mpc_##name, .arb2 = arb_##name, .acb2 = acb_##name,                \

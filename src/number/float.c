@@ -14,13 +14,11 @@ bw_status bw_float_grow(bw_call *call, bw_float *cell, int64_t precision) {
   return BW_OK;
 }
 
-static bool is_regular(const bw_float *x) { return FLINT_ABS(x->kind) == MPFR_REGULAR_KIND; }
-
 static inline bw_status copy_one(bw_call *call, void *to, bw_type_id type, const void *cell) {
   (void)type;
   const bw_float from = *(const bw_float *)cell;
   bw_float *x = to;
-  if (is_regular(&from)) {
+  if (bw_float_is_regular(&from)) {
     const size_t limbs = bw_float_limbs(from.precision);
     if (limbs > x->room) BW_TRY(bw_float_grow(call, x, from.precision));
     memmove(x->limbs, from.limbs, limbs * sizeof(mp_limb_t));
@@ -61,7 +59,7 @@ static bw_status compare(const void *a, const void *b, int *order) {
 static uint64_t hash(const void *cell) {
   const bw_float *x = cell;
   if (FLINT_ABS(x->kind) == MPFR_ZERO_KIND) return 0;
-  if (!is_regular(x)) return bw_hash_mix(x->missing ? 8 : 0, (uint64_t)x->kind);
+  if (!bw_float_is_regular(x)) return bw_hash_mix(x->missing ? 8 : 0, (uint64_t)x->kind);
   uint64_t mixed = bw_hash_mix(0, 2 * (uint64_t)x->exponent + (x->kind < 0));
   for (size_t i = 0; i < bw_float_limbs(x->precision); i++)
     if (x->limbs[i]) mixed = bw_hash_mix(mixed, x->limbs[i]);
@@ -107,7 +105,7 @@ static void save(bw_bytes *out, const void *cell) {
   unsigned place = x->missing ? SAVED_NA : 0;
   while (place < SAVED_NA && saved_kinds[place] != x->kind) place++;
   bw_save_count(out, (uint64_t)x->precision << KIND_BITS | place);
-  if (!is_regular(x)) return;
+  if (!bw_float_is_regular(x)) return;
   bw_save_fmpz(out, &(fmpz){x->exponent});
   bw_save_limbs(out, x->limbs, bw_float_limbs(x->precision));
 }

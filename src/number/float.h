@@ -26,6 +26,10 @@ typedef struct {
 static inline bool bw_float_is_na(const bw_float *x) { return x->missing; }
 static inline bool bw_float_is_na_or_nan(const bw_float *x) { return x->kind == MPFR_NAN_KIND; }
 
+static inline bool bw_float_is_regular(const bw_float *x) {
+  return FLINT_ABS(x->kind) == MPFR_REGULAR_KIND;
+}
+
 static inline size_t bw_float_limbs(int64_t precision) {
   return ((size_t)precision + GMP_NUMB_BITS - 1) / GMP_NUMB_BITS;
 }
@@ -52,15 +56,20 @@ static inline int64_t bw_result_precision(const bw_call *call, int64_t largest) 
   return call->precision ? call->precision : BW_DEFAULT_PRECISION;
 }
 
-/* These two are for bw_float_begin() and bw_float_finish(). */
+/* These two are for bw_float_reserve() and bw_float_finish(). */
 BW_CHECKED bw_status bw_float_grow(bw_call *call, bw_float *cell, int64_t precision);
 BW_CHECKED bw_status bw_float_apply_context(bw_call *call, mpfr_ptr value, int ternary);
+
+BW_CHECKED static inline bw_status bw_float_reserve(bw_call *call, bw_float *cell,
+                                                    int64_t precision) {
+  if (bw_float_limbs(precision) <= cell->room && precision <= call->context->max_bits) return BW_OK;
+  return bw_float_grow(call, cell, precision);
+}
 
 /* Makes `value` a NaN of this precision in the cell's limbs. It needs no mpfr_clear(). */
 BW_CHECKED static inline bw_status bw_float_begin(bw_call *call, bw_float *cell, int64_t precision,
                                                   mpfr_ptr value) {
-  if (bw_float_limbs(precision) > cell->room || precision > call->context->max_bits)
-    BW_TRY(bw_float_grow(call, cell, precision));
+  BW_TRY(bw_float_reserve(call, cell, precision));
   if (call->context->traps) mpfr_clear_flags();
   mpfr_custom_init_set(value, MPFR_NAN_KIND, 0, precision, cell->limbs);
   return BW_OK;

@@ -65,3 +65,27 @@ test_that("short rows are sorted side by side, at every length", {
     expect_identical(vmap(function(r) median(r), compile = TRUE)(x), apply(x, 1, stats::median))
   }
 })
+
+test_that("short sums and products of floats are the exact result, rounded once", {
+  set.seed(5)
+  n <- 600
+  # A few signed powers of two give ties, long carries and deep cancellation.
+  draw <- function(bits) {
+    power <- function(k) sample(c(-1, 1), n, TRUE) * big_rational(2)^k
+    top <- sample(c(-2:2, -2:2, 61:65, bits), n, TRUE)
+    places <- c(0:2, 63:65, bits %/% 2 + 0:1, bits - 0:2)
+    lower <- function() power(top - sample(places, n, TRUE))
+    sparse <- power(top) + lower() + lower()
+    c(big_float(sparse, bits), big_float(rnorm(n), bits) / 3, big_float(c(1, -1), bits))
+  }
+  fraction <- function(x) big_rational(x, decimal = FALSE)
+  for (bits in c(2, 5, 53, 63:65, 127:129, 192, 255:257, 320, 383, 448, 511:513)) {
+    x <- draw(bits)
+    for (y in list(draw(bits), -x, 3L, 0.1, big_integer("-4611686018427387903"), x[7])) {
+      for (operator in list(`+`, `-`, `*`)) {
+        exact <- function(a, b) big_float(operator(fraction(a), fraction(b)), bits)
+        expect_true(all(operator(x, y) == exact(x, y)) && all(operator(y, x) == exact(y, x)))
+      }
+    }
+  }
+})
