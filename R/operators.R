@@ -18,12 +18,11 @@
 #' big_integer(2)^c(10, 100) + 1
 #' big_float("3e-450") < "1e-400"
 #' @name batch-operators
-#' @exportMethod Ops "!" "+" "-" "*" "/"
+#' @exportMethod Ops "!"
 #' @aliases Ops,Batch,ANY-method Ops,ANY,Batch-method Ops,Batch,Batch-method
 #'   Ops,ScopedArray,ANY-method Ops,ANY,ScopedArray-method Ops,ScopedArray,ScopedArray-method
 #'   Ops,Batch,ScopedArray-method Ops,ScopedArray,Batch-method Ops,Batch,missing-method
-#'   Ops,ScopedArray,missing-method !,Batch-method !,ScopedArray-method +,Batch,Batch-method
-#'   -,Batch,Batch-method *,Batch,Batch-method /,Batch,Batch-method
+#'   Ops,ScopedArray,missing-method !,Batch-method !,ScopedArray-method
 #' @usage NULL
 NULL
 
@@ -42,9 +41,12 @@ local({
     setMethod("Ops", c(class, "missing"), unary)
     setMethod("!", class, not)
   }
-  # A method for the operator itself is found a third sooner than one for its group.
-  for (name in c("+", "-", "*", "/")) {
-    method <- eval(bquote(function(e1, e2) .Call(ffi_operator, .(name), e1, e2)), topenv())
-    setMethod(name, c("Batch", "Batch"), method)
+})
+
+# Loading a package's group methods leaves R without its shortcut from a primitive to a method that
+# it has found before. This restores it, as setMethod() does, and saves a third of a scalar's time.
+setLoadActions(function(namespace) {
+  for (name in getGroupMembers("Ops", recursive = TRUE)) {
+    cacheGenericsMetaData(name, getGeneric(name))
   }
 })

@@ -14,10 +14,6 @@
 \alias{Ops,ScopedArray,missing-method}
 \alias{!,Batch-method}
 \alias{!,ScopedArray-method}
-\alias{+,Batch,Batch-method}
-\alias{-,Batch,Batch-method}
-\alias{*,Batch,Batch-method}
-\alias{/,Batch,Batch-method}
 \title{Operators on batches and scoped arrays}
 \arguments{
 \item{e1, e2, x}{Batches, scoped arrays, or plain numbers beside one.}
