@@ -159,8 +159,9 @@ static bw_status multiply(product *p, const bw_target *out, bw_call *call) {
   }
   fill(p, BW_ROWS);
   fill(p, BW_COLUMNS);
-  const bw_job job = {tiles_along(p, BW_ROWS) * tiles_along(p, BW_COLUMNS) * TILE_WEIGHT,
-                      multiply_tiles, p, bw_pool_threads(), false};
+  const size_t tiles = tiles_along(p, BW_ROWS) * tiles_along(p, BW_COLUMNS);
+  const bw_job job = {tiles * TILE_WEIGHT, multiply_tiles, p, tiles > 1 ? bw_pool_threads() : 1,
+                      false};
   bw_status status = bw_pool_run(&job, call->report);
   if (status == BW_OK) status = store(p, out, call);
   for (int k = 0; k < 3; k++) {
