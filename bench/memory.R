@@ -12,10 +12,16 @@ fused_map <- function(n) {
   x <- runif(n)
   y <- runif(n)
   before <- peak()
-  start <- Sys.time()
-  g(x, y)
-  seconds <- as.double(Sys.time() - start, units = "secs")
-  c(elements = n, ns_each = seconds / n * 1e9, bytes_each = (peak() - before) / n)
+  nanoseconds <- function() {
+    gc()
+    start <- Sys.time()
+    g(x, y)
+    as.double(Sys.time() - start, units = "secs") / n * 1e9
+  }
+  first <- nanoseconds()
+  bytes <- (peak() - before) / n
+  later <- stats::median(replicate(5, nanoseconds()))
+  c(elements = n, first_ns = first, later_ns = later, bytes_each = bytes)
 }
 
 in_new_process <- function(n) {
@@ -23,7 +29,7 @@ in_new_process <- function(n) {
   on.exit(parallel::stopCluster(node))
   parallel::clusterCall(node, fused_map, n)[[1]]
 }
-print(signif(t(vapply(10^(6:8), in_new_process, numeric(3))), 3))
+print(signif(t(vapply(10^(6:8), in_new_process, numeric(4))), 3))
 
 # With one thread allowed, the caller releases everything.
 x <- big_integer(seq_len(1e6)) * big_integer("1e70")
