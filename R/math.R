@@ -18,8 +18,9 @@
 #' Outside its domain a function gives a float NaN, with a warning, and a ball of infinite radius.
 #'
 #' `round()` and `signif()` work on the exact value of a big number, and send a tie to the even
-#' digit. With big numbers, `digits`, `k` and `deriv` must be whole. On a branch cut, big complex
-#' numbers take the same side as R's. `acosh()` is the exception: its real part is never negative.
+#' digit. With big numbers, `k` and `deriv` must be whole, as must `digits` if it is big itself. On
+#' a branch cut, big complex numbers take the same side as R's. `acosh()` is the exception: its real
+#' part is never negative.
 #'
 #' A few values lie too close to a float for any working precision to tell how to round them. They
 #' are an error of class `batchwise_error_undecided`, never a guess.

@@ -44,8 +44,9 @@ as does \code{factorial()} of a \code{big_integer}.
 Outside its domain a function gives a float NaN, with a warning, and a ball of infinite radius.
 
 \code{round()} and \code{signif()} work on the exact value of a big number, and send a tie to the even
-digit. With big numbers, \code{digits}, \code{k} and \code{deriv} must be whole. On a branch cut, big complex
-numbers take the same side as R's. \code{acosh()} is the exception: its real part is never negative.
+digit. With big numbers, \code{k} and \code{deriv} must be whole, as must \code{digits} if it is big itself. On
+a branch cut, big complex numbers take the same side as R's. \code{acosh()} is the exception: its real
+part is never negative.
 
 A few values lie too close to a float for any working precision to tell how to round them. They
 are an error of class \code{batchwise_error_undecided}, never a guess.

@@ -100,10 +100,14 @@ TO_WHOLE(round, nearest_quotient, arf_nearest)
 
 /* Decimal places. */
 
+/* Stands for infinite digits: more places than any float's exponent spans. */
+#define ALL_PLACES 0x1p62
+
 static bw_status to_places(bw_call *call, fmpq *out, const fmpq *x, const fmpz *places) {
   const fmpz *top = fmpq_numref(x), *bottom = fmpq_denref(x);
   const bool fractional = fmpz_sgn(places) >= 0;
-  if (fractional ? bw_rational_is_whole(x) : fmpz_cmp_si(places, -(slong)fmpz_bits(top) - 1) < 0) {
+  const bool keeps_all = bw_rational_is_whole(x) || fmpz_cmp_si(places, ALL_PLACES / 2) > 0;
+  if (fractional ? keeps_all : fmpz_cmp_si(places, -(slong)fmpz_bits(top) - 1) < 0) {
     if (fractional)
       fmpq_set(out, x);
     else
@@ -327,6 +331,47 @@ static BW_STEP_LOOP(float_places, float_places_step)
 static BW_STEP_LOOP(partwise, partwise_step)
 static BW_STEP_LOOP(complex_signif, complex_signif_step)
 
+/* Digits that are doubles need not be whole or finite, so they do not join an exact type. */
+static bw_status digits_rule(bw_binding *binding, unsigned scalars, bw_report *report) {
+  const bw_type_id digits = binding->operands[1];
+  BW_TRY(bw_rule_numeric(binding, scalars, report));
+  if (bw_type_is_big(binding->domain) && digits == BW_DOUBLE) binding->operands[1] = digits;
+  return BW_OK;
+}
+
+/* Runs `loop` with such digits taken to the nearest whole number, as R takes them. */
+static bw_status with_digits(bw_loop *loop, const bw_binding *binding, bw_call *call, size_t count,
+                             void *out, const bw_operand *in) {
+  if (in[1].type != BW_DOUBLE) return loop(binding, call, count, out, in);
+  fmpq places = {0, 1}; /* and a big_integer, which is its first member */
+  const bw_type_id type = binding->domain == BW_BIG_RATIONAL ? BW_BIG_RATIONAL : BW_BIG_INTEGER;
+  const bw_operand x[] = {in[0], {&places, 0, type}};
+  bw_status status = BW_OK;
+  for (size_t i = 0; i < count && status == BW_OK; i++) {
+    const double digits = floor(BW_AT(double, 1) + 0.5);
+    if (isnan(digits))
+      bw_rational_set_na(&places);
+    else
+      fmpz_set_d(&places.num, fmax(fmin(digits, ALL_PLACES), -ALL_PLACES));
+    status = bw_loop_one(loop, binding, call, i, out, x);
+    if (status == BW_OK && i % 8 == 7) status = bw_at(call, i, bw_task_poll(call->task));
+    fmpz_zero(&places.num);
+  }
+  return status;
+}
+
+#define DIGITS_LOOP(name, loop)                                                                    \
+  static BW_LOOP(name) { return with_digits(loop, binding, call, count, out, in); }
+
+DIGITS_LOOP(integer_digits, bw_integer_loop)
+DIGITS_LOOP(rational_digits, bw_rational_loop)
+DIGITS_LOOP(float_round_digits, float_places)
+DIGITS_LOOP(float_signif_digits, bw_float_loop)
+DIGITS_LOOP(complex_round_digits, partwise)
+DIGITS_LOOP(complex_signif_digits, complex_signif)
+DIGITS_LOOP(real_ball_digits, bw_ball_loop)
+DIGITS_LOOP(complex_ball_digits, bw_complex_ball_loop)
+
 /* clang-format off */
 #define WHOLE_ROW(name, mpfr_function, ...)                                                        \
   {BW_ROW_1(#name, "x"), .rule = bw_rule_numeric,                                                  \
@@ -337,22 +382,22 @@ static BW_STEP_LOOP(complex_signif, complex_signif_step)
                                   .rational = rational_##name, .mpfr1 = mpfr_function,             \
                                   .arb1 = ball_##name, .acb1 = complex_ball_round}}
 
-#define PARTWISE_LOOPS(loop)                                                                       \
-  [BW_COMPLEX] = bw_complex_loop, [BW_BIG_COMPLEX] = loop, [BW_COMPLEX_BALL] = bw_complex_ball_loop
+#define DIGITS_LOOPS(name)                                                                         \
+  {BW_DOUBLE_LOOPS, [BW_COMPLEX] = bw_complex_loop, [BW_BIG_INTEGER] = integer_digits,             \
+   [BW_BIG_RATIONAL] = rational_digits, [BW_BIG_FLOAT] = float_##name##_digits,                    \
+   [BW_BIG_COMPLEX] = complex_##name##_digits, [BW_BALL] = real_ball_digits,                       \
+   [BW_COMPLEX_BALL] = complex_ball_digits}
 
 static const bw_kernel rows[] = {
   WHOLE_ROW(floor, mpfr_rint_floor, ),
   WHOLE_ROW(ceiling, mpfr_rint_ceil, ),
   WHOLE_ROW(trunc, mpfr_rint_trunc, ),
-  WHOLE_ROW(round, mpfr_rint_roundeven, PARTWISE_LOOPS(partwise)),
-  {BW_ROW_2("round", "x", "digits"), .rule = bw_rule_numeric, .silent = BW_ON_FLOATING,
-   .loops = {BW_DOUBLE_LOOPS, BW_EXACT_LOOPS, [BW_BIG_FLOAT] = float_places,
-             [BW_BALL] = bw_ball_loop, PARTWISE_LOOPS(partwise)},
-   .detail = &places_function},
-  {BW_ROW("signif", {.name = "x"}, {"digits", true, BW_DOUBLE, 6}), .rule = bw_rule_numeric,
-   .silent = BW_ON_FLOATING,
-   .loops = {BW_DOUBLE_LOOPS, BW_EXACT_LOOPS, BW_REAL_LOOPS, PARTWISE_LOOPS(complex_signif)},
-   .detail = &signif_function},
+  WHOLE_ROW(round, mpfr_rint_roundeven, [BW_COMPLEX] = bw_complex_loop, [BW_BIG_COMPLEX] = partwise,
+            [BW_COMPLEX_BALL] = bw_complex_ball_loop),
+  {BW_ROW_2("round", "x", "digits"), .rule = digits_rule, .silent = BW_ON_FLOATING,
+   .loops = DIGITS_LOOPS(round), .detail = &places_function},
+  {BW_ROW("signif", {.name = "x"}, {"digits", true, BW_DOUBLE, 6}), .rule = digits_rule,
+   .silent = BW_ON_FLOATING, .loops = DIGITS_LOOPS(signif), .detail = &signif_function},
 };
 /* clang-format on */
 

@@ -48,3 +48,21 @@ test_that("the variance of far-apart floats is correctly rounded", {
     }
   }
 })
+
+test_that("digits may be infinite or fractional, as in base R", {
+  x <- c(1234.5625, -0.34375, 0, NA)
+  for (make in list(big_rational, big_float, big_complex, ball, complex_ball)) {
+    for (digits in list(Inf, -Inf, 1.6, -1.5, NA_real_, c(Inf, 0.4, -Inf, 2))) {
+      expect_equal(Re(as_plain(round(make(x), digits))), round(x, digits))
+      expect_equal(Re(as_plain(signif(make(x), digits))), signif(x, digits))
+    }
+  }
+  expect_text(round(big_integer(155), c(Inf, -Inf, -1.2)), c("155", "0", "160"))
+  third <- big_rational(1:2, 3)
+  expect_identical(round(third, Inf), third)
+  expect_identical(vmap(function(x) signif(x, Inf), compile = TRUE)(third), third)
+  far <- big_float(c("1.5e-1000000000000000000", "1.5e1000000000000000000"))
+  expect_identical(round(far, Inf), far)
+  expect_identical(signif(far, Inf), far)
+  expect_text(round(far, -Inf), c("0", "0"))
+})
