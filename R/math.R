@@ -103,8 +103,7 @@ wrapped_psigamma <- function(x, deriv = 0L) apply_wrapped("psigamma", x, deriv)
 # pmin(), pmax() and ifelse() take their shape and names from their first argument alone.
 shaped_like <- function(result, first) {
   if (length(result) != length(first)) {
-    if (!is.null(names(result))) names(result) <- NULL
-    return(result)
+    return(as.vector(result))
   }
   if (!identical(dim(result), dim(first))) dim(result) <- dim(first)
   if (!identical(dimnames(result), dimnames(first))) dimnames(result) <- dimnames(first)

@@ -183,6 +183,7 @@ test_that("R's own functions take batches", {
   expect_plain(signif(batch(x), 1), signif(x, 1))
   expect_plain(trunc(batch(x)), trunc(x))
   expect_plain(pmax(2, batch(x), 1:3), base::pmax(2, x, 1:3))
+  expect_plain(pmax(2, big_integer(diag(2))), base::pmax(2, diag(2)))
   expect_plain(pmin(big_float(x), 2, na.rm = TRUE), base::pmin(x, 2, na.rm = TRUE))
   expect_plain(atan2(x = batch(x), y = 1), base::atan2(1, x))
   expect_plain(ifelse(batch(x) > 2, big_rational(x), 0), base::ifelse(x > 2, x, 0))
