@@ -49,6 +49,7 @@ wrapped_match <- function(x, table, nomatch = NA_integer_, incomparables = NULL)
     if (is.factor(x)) x <- as.character(x)
     if (is.character(x)) read_operand(x, other, "==") else read_elements(x, other)
   }
+  check_typed_doubles(x, table)
   x <- comparable(x, table)
   found <- .Call(ffi_match, x, comparable(table, x))
   if (has_any(incomparables)) found[wrapped_in(x, incomparables)] <- NA

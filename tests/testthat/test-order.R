@@ -57,3 +57,9 @@ test_that("balls are ordered and matched only when that is certain", {
   expect_false(10 %in% close)
   expect_length(unique(complex_ball(ball(1, 0.5), 1:3)), 3)
 })
+
+test_that("matching warns of a double that looks typed, as `==` does", {
+  expect_warning(expect_false(big_rational(1, 10) %in% 0.1), "binary")
+  expect_warning(expect_identical(match(1e23, big_integer("1e23")), NA_integer_), "binary")
+  expect_silent(expect_true(big_rational(1, 4) %in% c(0.25, NA, Inf)))
+})
