@@ -65,7 +65,7 @@ wrapped_diag <- function(x = 1, nrow, ncol, names = TRUE) {
     return(take(x, diagonal(positions(x))))
   }
   if (length(x) == 1L && length(options) == 0L) {
-    return(batch_like(base::diag(as_plain(x)), x))
+    return(batch_like(diagonal(as_plain(x)), x))
   }
   zero <- if (element_type(x) == "raw") raw(1L) else FALSE
   at <- diagonal(positions(x, after = 1L))

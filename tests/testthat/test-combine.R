@@ -64,3 +64,7 @@ test_that("arrays join along any axis", {
   expect_refusal(batch_concat(list(x, x), axis = 3), "argument")
   expect_refusal(batch_concat(list(), axis = 1), "argument")
 })
+
+test_that("diag() refuses an impossible size with a classed error", {
+  expect_refusal(diag(big_integer(-1)), "argument")
+})
