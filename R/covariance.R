@@ -34,9 +34,18 @@ correlation <- function(products, scales) {
   if (any(is_flat)) warn("the standard deviation is zero")
   scales[is_flat] <- NA
   negative <- !is.na(products) & products < 0L
-  size <- sqrt(products * products / scales)
-  size[negative] <- -size[negative]
-  size
+  squares <- products * products / scales
+  value <- sqrt(replace(squares, negative, 0L))
+  value[negative] <- -with_context(mirrored_context(), sqrt(squares[negative]))
+  value
+}
+
+# Rounds a value as the context in force rounds its negative.
+mirrored_context <- function() {
+  math_context(rounding = switch(.Call(ffi_context_current)$rounding,
+    toward_positive = "toward_negative",
+    toward_negative = "toward_positive"
+  ))
 }
 
 associate_complete <- function(x, y, method, is_scaled) {

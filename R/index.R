@@ -81,6 +81,9 @@ stays_ours <- function(mask, value) is.logical(mask) && (is.logical(value) || !i
 
 is_batch <- function(x) inherits(x, "Batch")
 
+# batch() is a constructor, so under a context it would round an operand that is already a batch.
+as_batch <- function(x) if (is_batch(x)) x else batch(x)
+
 is_big_batch <- function(x) is_batch(x) && is_big(x)
 
 # Text, or another package's numbers, as elements that can be stored in the batch `other`.

@@ -33,7 +33,7 @@ is_array_object <- function(x) isS4(x) && inherits(x, array_classes)
 # The arguments of a call such as sum(x, 1, y) as one batch, so that the result is rounded once.
 join_arguments <- function(arguments) {
   ours <- vapply(arguments, is_array_object, NA)
-  arguments[ours] <- lapply(arguments[ours], batch)
+  arguments[ours] <- lapply(arguments[ours], as_batch)
   do.call(c, c(list(arguments[ours][[1L]][0L]), unname(arguments)))
 }
 
@@ -78,7 +78,7 @@ mean.Batch <- function(x, trim = 0, na.rm = FALSE, ...) {
   if (trim <= 0 || (!isTRUE(na.rm) && any(is.na(x)))) {
     return(reduce("mean", x, skip = na.rm))
   }
-  sorted <- sort(batch(x))
+  sorted <- sort(as_batch(x))
   n <- length(sorted)
   dropped <- max(0, min(floor(n * trim), (n - 1) %/% 2))
   result <- reduce("mean", sorted[dropped + seq_len(n - 2 * dropped)])

@@ -59,7 +59,7 @@ square_matrix <- function(x, name) {
 
 # As a real system of twice the size, whose parts are taken without rounding.
 solve_complex <- function(a, b) {
-  zero <- batch(0L, element_type(combine(list(batch(a)[0L], batch(b)[0L]))))
+  zero <- batch(0L, element_type(combine(list(as_batch(a)[0L], as_batch(b)[0L]))))
   bits <- max(precision_bits(a), precision_bits(b), 53L, na.rm = TRUE)
   parts <- with_context(math_context(bits), list(
     rbind(cbind(Re(a), -Im(a)), cbind(Im(a), Re(a))),

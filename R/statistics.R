@@ -28,7 +28,7 @@ NULL
 like_operands <- function(value, ...) {
   scoped <- Find(function(x) inherits(x, "ScopedArray"), list(...))
   if (is.null(scoped) || is_big_batch(value)) {
-    return(if (any_ours(...)) batch(value) else as_plain(value))
+    return(if (any_ours(...)) as_batch(value) else as_plain(value))
   }
   if (length(value) == 1L && is.null(dim(value))) {
     return(as_plain(value))
@@ -52,12 +52,12 @@ as_numbers <- function(x) {
   if (is.character(x)) big_rational(x) else if (is.object(x) || !is.numeric(x)) unmasked(x) else x
 }
 
-unmasked <- function(x) if (is.logical(x)) as_plain(x) + 0L else batch(x)
+unmasked <- function(x) if (is.logical(x)) as_plain(x) + 0L else as_batch(x)
 
 # The same numbers as fractions, on which a formula rounds nothing. Balls, infinities and floats
 # whose fractions would be enormous stay as they are.
 exactly <- function(x) {
-  x <- batch(x)
+  x <- as_batch(x)
   if (is_exact(x)) {
     return(big_rational(x))
   }
@@ -65,8 +65,11 @@ exactly <- function(x) {
     return(x)
   }
   if (is_big(x)) {
-    far <- big_float(2, 2L)^(2^20)
-    if (any(abs(x) > far | (x != 0L & abs(x) < 1 / far), na.rm = TRUE)) {
+    is_far <- with_context(machine_context(), {
+      far <- big_float(2L)^(2^20)
+      abs(x) > far | (x != 0L & abs(x) < 1 / far)
+    })
+    if (any(is_far, na.rm = TRUE)) {
       return(x)
     }
   }
@@ -102,12 +105,13 @@ check_typed_doubles <- function(...) {
   }
 }
 
-machine_context <- function() math_context(53L, "nearest_even", traps = character())
+# Sets every field, so that nothing is inherited.
+machine_context <- function() math_context(53L, "nearest_even", -2^62, 2^62, character())
 
 #' @rdname batch-statistics
 #' @export
 median.Batch <- function(x, na.rm = FALSE, ...) {
-  values <- unname(as.vector(batch(x)))
+  values <- unname(as.vector(as_batch(x)))
   sorted <- if (read_flag(na.rm, "na.rm") || !any(is.na(values))) sort(values) else values[0L]
   n <- length(sorted)
   middle <- if (n == 0L) sorted[NA_integer_] else sorted[unique((n + 1:2) %/% 2L)]
@@ -207,8 +211,7 @@ wrapped_weighted.mean <- function(x, w, ..., na.rm = FALSE) {
 #' @rdname batch-statistics
 #' @export
 rowsum.Batch <- function(x, group, reorder = TRUE, na.rm = FALSE, ...) {
-  rows <- batch(x)
-  if (length(dim(rows)) != 2L) dim(rows) <- c(length(rows), 1L)
+  rows <- as_columns(as_batch(x))
   if (length(group) != nrow(rows)) abort("shape", "`group` needs one value for each row of `x`.")
   if (anyNA(group)) warn("missing values for 'group'")
   groups <- unique(group)

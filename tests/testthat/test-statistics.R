@@ -1,8 +1,10 @@
 makers <- list(big_integer, big_rational, big_float, batch)
 
-# `f` gives the same on each type as on plain numbers.
+# `f` gives the same on each type as on plain numbers. Given an NA, base R's Kendall correlation
+# warns now and then of a zero standard deviation.
 expect_as_base <- function(f, x, types = makers) {
-  for (make in types) expect_equal(as_plain(f(make(x))), f(x), tolerance = 1e-13)
+  wanted <- suppressWarnings(f(x))
+  for (make in types) expect_equal(as_plain(f(make(x))), wanted, tolerance = 1e-13)
 }
 
 test_that("medians and quantiles are base R's", {
@@ -89,4 +91,36 @@ test_that("quantile() reads a probability such as 1 / 3 as that fraction", {
 test_that("Bonferroni's adjustment needs no order among balls", {
   adjusted <- p.adjust(ball(c(0.25, 0.25), 1e-9), "bonferroni")
   expect_true(all(ball_contains(adjusted, 0.5) & ball_radius(adjusted) < 1e-8))
+})
+
+test_that("a negative correlation is rounded in the direction asked for", {
+  x <- big_integer(c(1, 2, 4))
+  y <- c(9L, 3L, 2L)
+  fine <- with_context(math_context(500), cor(x, y))
+  for (rounding in c("toward_positive", "toward_negative", "toward_zero", "away_from_zero")) {
+    with_context(math_context(20, rounding), expect_true(cor(x, y) == big_float(fine)))
+  }
+})
+
+test_that("a context's exponent bounds apply to big results alone", {
+  x <- c(1, 2, 4) * 1e6
+  narrow <- math_context(emin = -10, emax = 10, traps = c("overflow", "underflow"))
+  expect_identical(with_context(narrow, least_squares(x, x^2)), least_squares(x, x^2))
+  big <- big_float(x)
+  expect_identical(with_context(narrow, cor(big, x^2)), cor(big, x^2))
+})
+
+test_that("a context rounds a summary once, and not the data first", {
+  x <- big_float(2^40 + c(1, 2, 7, -3), 60)
+  y <- c(1L, -1L, 2L, -1L)
+  z <- x * sign(y)
+  summaries <- alist(
+    cov(x, y), cor(x, y), weighted.mean(x, y), rowsum(z, c(1, 1, 2, 2)), sum(z, 1L), median(z),
+    least_squares(cbind(1L, y), x)$residuals, mean(z, trim = 0.25)
+  )
+  exact <- list(x = big_rational(x), z = big_rational(z))
+  for (e in summaries) {
+    wanted <- big_float(eval(e, exact), 10)
+    expect_true(all(with_context(math_context(10), eval(e)) == wanted), label = deparse1(e))
+  }
 })
