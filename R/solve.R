@@ -10,7 +10,10 @@
 #' matrix. Solving answers an interrupt only between its attempts, which take seconds once there are
 #' several hundred rows.
 #'
-#' @param a A square matrix.
+#' `determinant()` gives base R's list of the `modulus`, or its logarithm, and the `sign`.
+#'
+#' @param a,x A square matrix.
+#' @param logarithm Whether the modulus is given as its logarithm.
 #' @param b A vector or matrix with as many rows. If it is missing, the result is the inverse.
 #' @param ... Passed to base R for machine types.
 #' @return A batch with the shape of `b`. Whole numbers give fractions.
@@ -79,6 +82,28 @@ wrapped_det <- function(x, ...) {
   if (is_complex(x)) abort("type", "`det()` is not defined for complex matrices.")
   if (is_big_batch(x)) .Call(ffi_solve, x, NULL) else like_operands(base::det(as_plain(x) + 0), x)
 }
+
+#' @rdname batch-matrices
+#' @export
+determinant.Batch <- function(x, logarithm = TRUE, ...) {
+  logarithm <- read_flag(logarithm, "logarithm")
+  if (is_big_batch(x)) {
+    value <- wrapped_det(if (is_exact(x) || !logarithm) x else exactly(x))
+    result <- list(
+      modulus = if (logarithm) rounded_like(log(abs(value)), x) else abs(value),
+      sign = if (isTRUE(value < 0L)) -1L else 1L
+    )
+  } else {
+    result <- refusing("type", determinant(square_matrix(as_plain(x), "x"), logarithm))
+    result$modulus <- like_operands(c(result$modulus), x)
+  }
+  attr(result$modulus, "logarithm") <- logarithm
+  structure(result, class = "det")
+}
+
+#' @rdname batch-matrices
+#' @export
+determinant.ScopedArray <- determinant.Batch
 
 #' Least squares without rounding error
 #'

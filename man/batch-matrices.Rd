@@ -4,18 +4,26 @@
 \alias{batch-matrices}
 \alias{solve.Batch}
 \alias{solve.ScopedArray}
+\alias{determinant.Batch}
+\alias{determinant.ScopedArray}
 \title{Linear systems and determinants}
 \usage{
 \method{solve}{Batch}(a, b, ...)
 
 \method{solve}{ScopedArray}(a, b, ...)
+
+\method{determinant}{Batch}(x, logarithm = TRUE, ...)
+
+\method{determinant}{ScopedArray}(x, logarithm = TRUE, ...)
 }
 \arguments{
-\item{a}{A square matrix.}
+\item{a, x}{A square matrix.}
 
 \item{b}{A vector or matrix with as many rows. If it is missing, the result is the inverse.}
 
 \item{...}{Passed to base R for machine types.}
+
+\item{logarithm}{Whether the modulus is given as its logarithm.}
 }
 \value{
 A batch with the shape of \code{b}. Whole numbers give fractions.
@@ -31,6 +39,8 @@ A result that depends on an NA is NA. One that depends on an infinity is NaN, ex
 product. Machine types go to base R's \code{solve()} and \code{det()}. As there, \code{det()} takes no complex
 matrix. Solving answers an interrupt only between its attempts, which take seconds once there are
 several hundred rows.
+
+\code{determinant()} gives base R's list of the \code{modulus}, or its logarithm, and the \code{sign}.
 }
 \examples{
 hilbert <- 1 / big_integer(outer(1:4, 1:4, "+") - 1)

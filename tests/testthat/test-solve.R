@@ -108,3 +108,21 @@ test_that("a perfect fit on balls has standard errors close to zero", {
   spreads <- c(fit$sigma, fit$std_errors)
   expect_true(all(ball_contains(spreads, 0) & ball_upper(spreads) < 1e-30))
 })
+
+test_that("determinant() gives base R's modulus and sign", {
+  for (m in list(matrix(c(1, 3, 2, 4), 2), matrix(1, 2, 2), diag(3) * 2)) {
+    for (make in list(big_integer, big_rational, big_float, batch)) {
+      for (logarithm in c(TRUE, FALSE)) {
+        got <- determinant(make(m), logarithm)
+        wanted <- determinant(m, logarithm)
+        expect_equal(as.double(got$modulus), c(wanted$modulus))
+        expect_identical(attr(got$modulus, "logarithm"), logarithm)
+        expect_identical(got$sign, wanted$sign)
+      }
+    }
+  }
+  near_one <- big_float(matrix(c(1, 2^-100, -2^-100, 1), 2), 53)
+  expect_identical(as.double(determinant(near_one)$modulus), 2^-200)
+  expect_true(ball_contains(exp(determinant(ball(diag(2) * 3))$modulus), 9))
+  expect_refusal(determinant(big_integer(1:4)), "shape")
+})
