@@ -104,15 +104,6 @@ associate <- function(x, y, use, method, is_scaled) {
   })
 }
 
-# Batches may be columns of a data frame.
-wants_cov <- function(...) {
-  has_ours <- function(x) is.data.frame(x) && do.call(any_ours, unname(as.list(x)))
-  tables <- function(x, y = NULL, ...) !missing(x) && (has_ours(x) || has_ours(y))
-  any_ours(...) || tables(...)
-}
-
-wants_cor <- wants_cov
-
 wrapped_cov <- function(x, y = NULL, use = "everything", method = "pearson") {
   associate(x, y, use, method, is_scaled = FALSE)
 }

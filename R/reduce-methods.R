@@ -6,6 +6,8 @@
 #' [wrappers][batchwise-wrappers]. They have base R's arguments and shapes, and the rounding of
 #' [batch_sum()] and its kin: exact, then rounded once.
 #'
+#' `var()`, `rowSums()` and its kin also take a data frame that has batches among its columns.
+#'
 #' The extreme of no elements is an error, where base R gives an infinity. In a call such as
 #' `max(0, x)`, R looks for a batch only in the first two arguments.
 #'
@@ -90,6 +92,7 @@ mean.Batch <- function(x, trim = 0, na.rm = FALSE, ...) {
 mean.ScopedArray <- mean.Batch
 
 wrapped_var <- function(x, y = NULL, na.rm = FALSE, use) {
+  if (is.data.frame(x)) x <- as_numbers(x)
   if (missing(use)) use <- if (isTRUE(na.rm)) "na.or.complete" else "everything"
   if (is.null(y) && length(dim(x)) != 2L && use %in% c("everything", "na.or.complete")) {
     return(reduce("var", x, skip = use != "everything"))
@@ -101,6 +104,7 @@ wrapped_sd <- function(x, na.rm = FALSE) reduce("sd", x, skip = na.rm)
 
 # rowSums() folds the axes after the first `dims`, and colSums() folds those.
 reduce_margin <- function(name, x, na.rm, dims, is_rows) {
+  if (is.data.frame(x)) x <- as_numbers(x)
   rank <- length(dim(x))
   if (rank < 2L) abort("shape", "`x` must be an array with at least two axes.")
   if (!is.numeric(dims) || length(dims) != 1L || !dims %in% seq_len(rank - 1L)) {

@@ -1,10 +1,12 @@
 #' Summary statistics of batches
 #'
-#' `median()`, `quantile()`, `rowsum()` and the [wrapped][batchwise-wrappers] `weighted.mean()`,
+#' `median()`, `quantile()` and the [wrapped][batchwise-wrappers] `rowsum()`, `weighted.mean()`,
 #' `cov()`, `cor()`, `tapply()` and `p.adjust()` have base R's arguments and shapes, and keep the
 #' type of their input where they can. Whole numbers become fractions when they must be divided,
 #' and a correlation of exact numbers is a float. Floats are worked exactly and rounded once, as
 #' are covariances and correlations of doubles. Balls are ordered only when that is certain.
+#'
+#' `rowsum()`, `cov()` and `cor()` also take a data frame that has batches among its columns.
 #'
 #' `quantile()` reads `probs` as the decimals or simple fractions that they stand for, so `0.1` is a
 #' tenth and `1 / 3` is a third.
@@ -47,7 +49,16 @@ is_complex <- function(x) grepl("complex", element_type(x))
 as_numbers <- function(x) {
   if (is.data.frame(x)) {
     columns <- lapply(x, as_numbers)
+    is_whole <- vapply(columns, function(x) element_type(x) == "big_integer", NA)
+    if (any(vapply(columns, is.double, NA))) {
+      columns[is_whole] <- lapply(columns[is_whole], big_rational)
+    }
+    labels <- if (.row_names_info(x) > 0L) row.names(x)
     x <- do.call(cbind, columns)
+    if (!is.null(x)) rownames(x) <- labels
+  }
+  if (is.factor(x)) {
+    abort("type", "A factor does not hold numbers. Leave it out, or code it with model.matrix().")
   }
   if (is.character(x)) big_rational(x) else if (is.object(x) || !is.numeric(x)) unmasked(x) else x
 }
@@ -209,7 +220,8 @@ wrapped_weighted.mean <- function(x, w, ..., na.rm = FALSE) {
 }
 
 #' @rdname batch-statistics
-#' @export
+#' @method rowsum Batch
+#' @rawNamespace S3method(base::rowsum, Batch)
 rowsum.Batch <- function(x, group, reorder = TRUE, na.rm = FALSE, ...) {
   rows <- as_columns(as_batch(x))
   if (length(group) != nrow(rows)) abort("shape", "`group` needs one value for each row of `x`.")
@@ -220,19 +232,32 @@ rowsum.Batch <- function(x, group, reorder = TRUE, na.rm = FALSE, ...) {
   sums <- lapply(members, function(i) batch_sum(rows[i, , drop = FALSE], axis = 1L, na.rm = na.rm))
   sums <- combine(c(list(rows[0L]), unname(sums)))
   sums <- batch_reshape(sums, c(length(groups), ncol(rows)), "C")
-  dimnames(sums) <- list(as.character(groups), colnames(x))
+  dimnames(sums) <- list(as.character(groups), colnames(rows))
   like_operands(sums, x)
 }
 
 #' @rdname batch-statistics
-#' @export
+#' @method rowsum ScopedArray
+#' @rawNamespace S3method(base::rowsum, ScopedArray)
 rowsum.ScopedArray <- rowsum.Batch
 
-wrapped_tapply <- function(X, INDEX, FUN = NULL, ..., default = NA, simplify = TRUE) {
-  as_factor <- function(x) {
-    if (!any_ours(x)) x else if (is_big_batch(x)) factor_of_big(x) else as_plain(x)
+# Each column of a data frame keeps its own type.
+wrapped_rowsum <- function(x, group, reorder = TRUE, ...) {
+  group <- as_grouping(group)
+  if (!is.data.frame(x)) {
+    return(base::rowsum(x, group, reorder, ...))
   }
-  INDEX <- if (is.list(INDEX)) lapply(INDEX, as_factor) else as_factor(INDEX)
+  columns <- lapply(x, function(column) base::rowsum(as_numbers(column), group, reorder, ...))
+  if (any(vapply(columns, ncol, 0L) != 1L)) abort("shape", "The columns of `x` must be vectors.")
+  structure(lapply(columns, as.vector), class = "data.frame", row.names = rownames(columns[[1L]]))
+}
+
+as_grouping <- function(x) {
+  if (!any_ours(x)) x else if (is_big_batch(x)) factor_of_big(x) else as_plain(x)
+}
+
+wrapped_tapply <- function(X, INDEX, FUN = NULL, ..., default = NA, simplify = TRUE) {
+  INDEX <- if (is.list(INDEX)) lapply(INDEX, as_grouping) else as_grouping(INDEX)
   by_position <- function(...) refusing("shape", base::tapply(seq_along(X), INDEX, ...))
   if (is.null(FUN)) {
     return(by_position())

@@ -43,13 +43,21 @@ wrappers <- c(
   qchisq = "stats", df = "stats", pf = "stats", dgamma = "stats", pgamma = "stats",
   dbeta = "stats", pbeta = "stats", dbinom = "stats", pbinom = "stats", dpois = "stats",
   ppois = "stats", dhyper = "stats", phyper = "stats", cov = "stats", cor = "stats",
-  weighted.mean = "stats", p.adjust = "stats", tapply = "base"
+  weighted.mean = "stats", p.adjust = "stats", tapply = "base", rowsum = "base"
 )
 
 attached <- new.env(parent = emptyenv())
 
 # Whether any argument is a Batch, a Mask or a ScopedArray.
 any_ours <- function(...) .Call(ffi_any_ours, environment(), NULL)
+
+# These also take a data frame that has batches among its columns.
+wants_var <- function(x = NULL, y = NULL, ...) .Call(ffi_holds_ours, x) || .Call(ffi_holds_ours, y)
+wants_cov <- wants_cor <- function(x = NULL, y = NULL, ...) wants_var(y, x)
+wants_rowsum <- function(x = NULL, group = NULL, ...) wants_var(x, group)
+wants_rowSums <- wants_colSums <- wants_rowMeans <- wants_colMeans <- function(x = NULL, ...) {
+  .Call(ffi_holds_ours, x)
+}
 
 # The function that `name` would mean if batchwise were not attached, or `otherwise`.
 next_definition <- function(name, otherwise = NULL) {
@@ -104,7 +112,8 @@ make_wrapper <- function(name, package, namespace = topenv()) {
   defaults <- c(defaults, if (is.null(defaults[["..."]])) alist(... = )) # nolint
   in_order <- defaults[union(forced_first[[name]], names(defaults))]
   symbol <- as.name(name)
-  looks_in_caller <- is.element("FUN", parameters) || is.element(name, c("solve", "weighted.mean"))
+  is_generic <- is.element(name, c("solve", "weighted.mean", "rowsum"))
+  looks_in_caller <- is_generic || is.element("FUN", parameters)
   takes_alike <- function(f) identical(names(formals(f))[seq_along(parameters)], parameters)
   route <- function(frame, caller, call) {
     arguments <- .Call(ffi_given_arguments, frame, in_order)

@@ -47,13 +47,15 @@
 A \code{Batch}. For a scoped array, single values are plain, and the rest are scoped.
 }
 \description{
-\code{median()}, \code{quantile()}, \code{rowsum()} and the \link[=batchwise-wrappers]{wrapped} \code{weighted.mean()},
+\code{median()}, \code{quantile()} and the \link[=batchwise-wrappers]{wrapped} \code{rowsum()}, \code{weighted.mean()},
 \code{cov()}, \code{cor()}, \code{tapply()} and \code{p.adjust()} have base R's arguments and shapes, and keep the
 type of their input where they can. Whole numbers become fractions when they must be divided,
 and a correlation of exact numbers is a float. Floats are worked exactly and rounded once, as
 are covariances and correlations of doubles. Balls are ordered only when that is certain.
 }
 \details{
+\code{rowsum()}, \code{cov()} and \code{cor()} also take a data frame that has batches among its columns.
+
 \code{quantile()} reads \code{probs} as the decimals or simple fractions that they stand for, so \code{0.1} is a
 tenth and \code{1 / 3} is a third.
 }

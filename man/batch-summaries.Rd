@@ -42,6 +42,8 @@ one, and otherwise a \code{ScopedArray}. Positions and single logicals are alway
 \code{\link[=batch_sum]{batch_sum()}} and its kin: exact, then rounded once.
 }
 \details{
+\code{var()}, \code{rowSums()} and its kin also take a data frame that has batches among its columns.
+
 The extreme of no elements is an error, where base R gives an infinity. In a call such as
 \code{max(0, x)}, R looks for a batch only in the first two arguments.
 }

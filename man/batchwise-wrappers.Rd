@@ -61,6 +61,7 @@
 \alias{weighted.mean}
 \alias{p.adjust}
 \alias{tapply}
+\alias{rowsum}
 \title{Base functions that also take batches}
 \description{
 R does not dispatch on these functions, so batchwise exports a wrapper for each. With a \code{Batch},

@@ -16,6 +16,7 @@ BW_ENTRY(ffi_operator, 3)
 
 /* wrapper.c */
 BW_ENTRY(ffi_any_ours, 2)
+BW_ENTRY(ffi_holds_ours, 1)
 BW_ENTRY(ffi_pass_on, 6)
 BW_ENTRY(ffi_given_arguments, 2)
 

@@ -15,12 +15,26 @@ static bool is_missing(SEXP symbol, SEXP frame) {
   return Rf_asLogical(ask("missing", symbol, frame));
 }
 
+static bool is_our_object(SEXP x) {
+  const bw_r_kind kind = bw_r_kind_of(x);
+  return kind != BW_R_PLAIN && kind != BW_R_FOREIGN;
+}
+
+/* Whether `x` is one of our objects, or a data frame with a column of our numbers. */
+SEXP ffi_holds_ours(SEXP x) {
+  bool found = is_our_object(x);
+  if (TYPEOF(x) == VECSXP && Rf_inherits(x, "data.frame"))
+    for (R_xlen_t i = 0; i < XLENGTH(x); i++)
+      found |= TYPEOF(VECTOR_ELT(x, i)) == S4SXP && is_our_object(VECTOR_ELT(x, i));
+  return Rf_ScalarLogical(found);
+}
+
 /* A missing argument is left for the wrapped function to judge. */
 static bool is_ours(SEXP symbol, SEXP frame) {
   if (is_missing(symbol, frame)) return false;
-  const bw_r_kind kind = bw_r_kind_of(PROTECT(bw_r_eval(symbol, frame)));
+  const bool found = is_our_object(PROTECT(bw_r_eval(symbol, frame)));
   UNPROTECT(1);
-  return kind != BW_R_PLAIN && kind != BW_R_FOREIGN;
+  return found;
 }
 
 static bool any_dot_is_ours(SEXP frame) {

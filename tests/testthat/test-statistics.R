@@ -93,6 +93,29 @@ test_that("Bonferroni's adjustment needs no order among balls", {
   expect_true(all(ball_contains(adjusted, 0.5) & ball_radius(adjusted) < 1e-8))
 })
 
+test_that("summaries take a data frame with batches among its columns", {
+  plain <- data.frame(n = c(4, 9, 1), w = c(0.5, 2.25, 8), k = 3:1, row.names = c("p", "q", "r"))
+  group <- c("b", "a", "b")
+  for (make in makers) {
+    d <- plain
+    d$n <- make(d$n)
+    for (f in list(rowSums, colSums, rowMeans, colMeans, var, cov, cor)) {
+      expect_equal(as_plain(f(d)), f(plain))
+    }
+    sums <- rowsum(d, group, reorder = FALSE)
+    expect_identical(sums$n, make(c(5, 9)))
+    sums$n <- as_plain(sums$n)
+    expect_identical(sums, rowsum(plain, group, reorder = FALSE))
+  }
+  expect_refusal(least_squares(iris[2:5], iris[[1]]), "type", "model.matrix")
+})
+
+test_that("rowsum() groups by a batch, and sums a one-dimensional array", {
+  key <- c(20, 3, 20)
+  for (make in makers) expect_identical(rowsum(1:3, make(key)), rowsum(1:3, key))
+  expect_plain(rowsum(big_integer(table(1:3)), key), rowsum(c(1, 1, 1), key))
+})
+
 test_that("a negative correlation is rounded in the direction asked for", {
   x <- big_integer(c(1, 2, 4))
   y <- c(9L, 3L, 2L)
