@@ -56,7 +56,7 @@ c.Batch <- function(..., recursive = FALSE, use.names = TRUE) {
   if (is_simple && is_batch(..1)) {
     return(.Call(ffi_batch_combine, pieces))
   }
-  if (any(vapply(pieces, is.list, NA))) {
+  if (any(vapply(pieces, is_nested, NA))) {
     if (recursive) {
       return(do.call(c.Batch, c(leaves(pieces), use.names = use.names)))
     }
@@ -291,10 +291,13 @@ seq_counted <- function(from, to, by, count) {
 
 midpoints <- function(x) if (is_batch(x) && grepl("ball", element_type(x))) ball_mid(x) else x
 
+# Rmpfr's numbers are lists underneath.
+is_nested <- function(x) is.list(x) && !inherits(x, "mpfr")
+
 # The arrays in nested lists, as one list.
 leaves <- function(pieces) {
-  while (any(vapply(pieces, is.list, NA))) {
-    pieces <- unlist(lapply(pieces, function(p) if (is.list(p)) p else list(p)), recursive = FALSE)
+  while (any(vapply(pieces, is_nested, NA))) {
+    pieces <- unlist(lapply(pieces, function(p) if (is_nested(p)) p else list(p)), FALSE)
   }
   pieces
 }

@@ -163,7 +163,7 @@ batch_collect <- function(generator, type, precision = NULL) {
 # except that an integer can be compared with any fraction.
 read_operand <- function(x, other, operation = "") {
   if (!is.character(x)) {
-    return(if (is.object(x) && !is.factor(x)) batch(x) else x)
+    return(if (is.object(x) && !is.factor(x)) as_batch(x) else x)
   }
   if (!is_big(other)) {
     return(x)

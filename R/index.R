@@ -81,8 +81,10 @@ stays_ours <- function(mask, value) is.logical(mask) && (is.logical(value) || !i
 
 is_batch <- function(x) inherits(x, "Batch")
 
-# batch() is a constructor, so under a context it would round an operand that is already a batch.
-as_batch <- function(x) if (is_batch(x)) x else batch(x)
+# An operand as a batch, unrounded: batch() is a constructor, and so obeys the context.
+as_batch <- function(x) {
+  if (is_batch(x)) x else if (inherits(x, "mpfr")) import_mpfr(x) else batch(x)
+}
 
 is_big_batch <- function(x) is_batch(x) && is_big(x)
 
@@ -92,7 +94,7 @@ read_elements <- function(x, other) {
     return(logical())
   }
   if (!is.character(x) && !is.factor(x)) {
-    return(if (inherits(x, c("bigz", "bigq", "mpfr"))) batch(x) else x)
+    return(if (inherits(x, c("bigz", "bigq", "mpfr"))) as_batch(x) else x)
   }
   if (!is_big_batch(other)) {
     return(x)

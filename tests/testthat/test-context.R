@@ -81,3 +81,14 @@ test_that("a pole of a complex function is trapped, and an infinite operand is n
     expect_true(is.infinite(exp(big_complex(1e30))))
   })
 })
+
+test_that("an Rmpfr operand is not rounded to the context's precision first", {
+  skip_if_not_installed("Rmpfr")
+  near_one <- Rmpfr::mpfr(1 + 2^-30, 60)
+  with_context(math_context(10), {
+    expect_plain(big_float(-1) + near_one, 2^-30)
+    expect_false(big_float(1) == near_one)
+    expect_plain(sum(big_float(-1), near_one), 2^-30)
+    expect_plain(c(big_float(-1), near_one), c(-1, 1 + 2^-30))
+  })
+})
