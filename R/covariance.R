@@ -34,9 +34,18 @@ correlation <- function(products, scales) {
   if (any(is_flat)) warn("the standard deviation is zero")
   scales[is_flat] <- NA
   negative <- !is.na(products) & products < 0L
-  size <- sqrt(products * products / scales)
-  size[negative] <- -size[negative]
-  size
+  squares <- products * products / scales
+  value <- sqrt(replace(squares, negative, 0L))
+  value[negative] <- -with_context(mirrored_context(), sqrt(squares[negative]))
+  value
+}
+
+# Rounds a value as the context in force rounds its negative.
+mirrored_context <- function() {
+  math_context(rounding = switch(.Call(ffi_context_current)$rounding,
+    toward_positive = "toward_negative",
+    toward_negative = "toward_positive"
+  ))
 }
 
 associate_complete <- function(x, y, method, is_scaled) {
@@ -94,15 +103,6 @@ associate <- function(x, y, use, method, is_scaled) {
     if (is_matrix) value else value[[1L]]
   })
 }
-
-# Batches may be columns of a data frame.
-wants_cov <- function(...) {
-  has_ours <- function(x) is.data.frame(x) && do.call(any_ours, unname(as.list(x)))
-  tables <- function(x, y = NULL, ...) !missing(x) && (has_ours(x) || has_ours(y))
-  any_ours(...) || tables(...)
-}
-
-wants_cor <- wants_cov
 
 wrapped_cov <- function(x, y = NULL, use = "everything", method = "pearson") {
   associate(x, y, use, method, is_scaled = FALSE)

@@ -81,6 +81,11 @@ stays_ours <- function(mask, value) is.logical(mask) && (is.logical(value) || !i
 
 is_batch <- function(x) inherits(x, "Batch")
 
+# An operand as a batch, unrounded: batch() is a constructor, and so obeys the context.
+as_batch <- function(x) {
+  if (is_batch(x)) x else if (inherits(x, "mpfr")) import_mpfr(x) else batch(x)
+}
+
 is_big_batch <- function(x) is_batch(x) && is_big(x)
 
 # Text, or another package's numbers, as elements that can be stored in the batch `other`.
@@ -89,7 +94,7 @@ read_elements <- function(x, other) {
     return(logical())
   }
   if (!is.character(x) && !is.factor(x)) {
-    return(if (inherits(x, c("bigz", "bigq", "mpfr"))) batch(x) else x)
+    return(if (inherits(x, c("bigz", "bigq", "mpfr"))) as_batch(x) else x)
   }
   if (!is_big_batch(other)) {
     return(x)
