@@ -8,6 +8,9 @@
 #'
 #' `var()`, `rowSums()` and its kin also take a data frame that has batches among its columns.
 #'
+#' Several arguments are first joined as by `c()`, which rounds an exact number beside floats to
+#' their precision. Write `sum(x) + sum(y)` to keep an exact `y` whole until the last step.
+#'
 #' The extreme of no elements is an error, where base R gives an infinity. In a call such as
 #' `max(0, x)`, R looks for a batch only in the first two arguments.
 #'

@@ -44,6 +44,9 @@ one, and otherwise a \code{ScopedArray}. Positions and single logicals are alway
 \details{
 \code{var()}, \code{rowSums()} and its kin also take a data frame that has batches among its columns.
 
+Several arguments are first joined as by \code{c()}, which rounds an exact number beside floats to
+their precision. Write \code{sum(x) + sum(y)} to keep an exact \code{y} whole until the last step.
+
 The extreme of no elements is an error, where base R gives an infinity. In a call such as
 \code{max(0, x)}, R looks for a batch only in the first two arguments.
 }
