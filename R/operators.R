@@ -30,23 +30,30 @@ apply_kernel <- function(name, ...) .Call(ffi_apply, name, list(...))
 
 array_classes <- c("Batch", "ScopedArray")
 
+binary_method <- function(e1, e2) .Call(ffi_operator, .Generic, e1, e2)
+
 local({
-  binary <- function(e1, e2) .Call(ffi_operator, .Generic, e1, e2)
   unary <- function(e1, e2) .Call(ffi_apply, .Generic, list(e1))
   not <- function(x) .Call(ffi_apply, "!", list(x))
-  environment(binary) <- environment(unary) <- environment(not) <- topenv()
+  environment(unary) <- environment(not) <- topenv()
   for (class in array_classes) {
-    for (other in c("ANY", array_classes)) setMethod("Ops", c(class, other), binary)
-    setMethod("Ops", c("ANY", class), binary)
+    for (other in c("ANY", array_classes)) setMethod("Ops", c(class, other), binary_method)
+    setMethod("Ops", c("ANY", class), binary_method)
     setMethod("Ops", c(class, "missing"), unary)
     setMethod("!", class, not)
   }
 })
 
-# Loading a package's group methods leaves R without its shortcut from a primitive to a method that
-# it has found before. This restores it, as setMethod() does, and saves a third of a scalar's time.
+# A primitive can skip the generic, a third of a scalar's time, for the signatures in a table that
+# it is given. Only ours go there: R's shortcut breaks callGeneric() after callNextMethod() in other
+# packages' group methods. R replaces the table whenever the operator's methods change.
 setLoadActions(function(namespace) {
+  others <- c(array_classes, "numeric", "integer")
+  signatures <- base::outer(array_classes, others, paste, sep = "#")
+  signatures <- union(signatures, base::outer(others, array_classes, paste, sep = "#"))
+  table <- list2env(sapply(signatures, function(signature) binary_method))
+  shortcut <- list2env(list(.AllMTable = table, .SigLength = 2L))
   for (name in getGroupMembers("Ops", recursive = TRUE)) {
-    cacheGenericsMetaData(name, getGeneric(name))
+    cacheGenericsMetaData(name, getGeneric(name), methods = shortcut)
   }
 })

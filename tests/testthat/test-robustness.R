@@ -67,3 +67,16 @@ test_that("Rmpfr and gmp work in the same process, and keep their own settings",
     )
   }), "TRUE FALSE TRUE TRUE TRUE TRUE")
 })
+
+test_that("loading leaves the group methods of other classes alone", {
+  expect_identical(in_new_r({
+    unloadNamespace("batchwise")
+    setClass("Amount", slots = c(x = "numeric"))
+    setClass("Price", contains = "Amount")
+    setMethod("Arith", c("Amount", "Amount"), function(e1, e2) callGeneric(e1@x, e2@x))
+    setMethod("Arith", c("Price", "Price"), function(e1, e2) callNextMethod() + 100)
+    library(batchwise)
+    price <- new("Price", x = 3)
+    cat(price * price, price * price, as.character(big_integer(3) * 2))
+  }), "109 109 6")
+})
