@@ -55,10 +55,11 @@ map_reduce <- function(f, op, ..., axis = NULL, initial = NULL, align = "leading
     fold(mapped, axis = axis, initial = initial)
   }
   scoped <- outcome[[2L]]
-  if (is.null(scoped) || is_big(reduced) || length(axis) %in% c(0L, length(dim(mapped)))) {
+  if (is.null(scoped) || is_big(reduced)) {
     return(reduced)
   }
-  beside(scoped, reduced)
+  is_full <- is.null(axis) || length(axis) == max(1L, length(dim(mapped)))
+  if (is_full) as_plain(reduced) else beside(scoped, reduced)
 }
 
 # The exact sum of `initial` and each lane, which gains it as one more element.
@@ -85,12 +86,13 @@ combine_as <- function(like, pieces) {
   if (isS4(like) || is_big(joined)) joined else as_plain(joined)
 }
 
-# A plain result as a scoped array in the arena of `scoped`.
+# A result as a scoped array in the arena of `scoped`.
 beside <- function(scoped, x) {
   if (is.logical(x)) {
-    return(as_mask(x))
+    return(x)
   }
-  copy <- arena_similar(scoped, if (is.null(dim(x))) length(x) else dim(x), typeof(x))
+  copy <- arena_similar(scoped, if (is.null(dim(x))) length(x) else dim(x), element_type(x))
   copy_into(copy, x)
+  if (is.null(dim(x))) names(copy) <- names(x) else dimnames(copy) <- dimnames(x)
   copy
 }

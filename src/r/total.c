@@ -54,7 +54,7 @@ static bw_status try_total(bw_r_native *native, void *data) {
   bw_r_array initial;
   if (!Rf_isNull(how->initial)) {
     bw_r_array_open(&initial, how->initial, "initial");
-    type = bw_type_promote(type, initial.view.type);
+    type = bw_type_promote(type, initial.view.type == BW_SINGLE ? BW_DOUBLE : initial.view.type);
   }
   total *sum = bw_r_scratch(1, sizeof *sum);
   if (bw_reduction_bind(&sum->reduction, "sum", &type, call->report) != BW_OK) return BW_DEFERRED;
@@ -86,7 +86,7 @@ static bw_status try_total(bw_r_native *native, void *data) {
 }
 
 /* With `sums` unset, or when R must run the function, gives the mapped elements in a list instead,
-   for R code to reduce. They are kept out of any arena. */
+   for R code to reduce. They are kept out of any arena, in a batch that holds their type. */
 SEXP ffi_map_reduce(SEXP spec, SEXP arguments, SEXP sums, SEXP initial) {
   bw_r_plan plan;
   bw_r_plan_elementwise(&plan, spec, arguments, NULL);
@@ -94,7 +94,7 @@ SEXP ffi_map_reduce(SEXP spec, SEXP arguments, SEXP sums, SEXP initial) {
   summing how = {initial, false};
   if (Rf_asLogical(sums) && bw_r_native_run(&native, &plan, try_total, &how)) return native.value;
   const bool is_scoped = plan.home.scoped != NULL;
-  plan.home.is_batch &= !is_scoped;
+  plan.home.is_batch |= is_scoped;
   SEXP mapped = bw_r_keep(Rf_allocVector(VECSXP, 2));
   if (is_scoped) SET_VECTOR_ELT(mapped, 1, plan.home.scoped);
   plan.home.scoped = NULL;

@@ -81,3 +81,14 @@ test_that("map_into() notices a destination that the function has invalidated", 
   expect_refusal(map_into(x, reset, c(1, 2)), "invalidated")
   expect_refusal(map_into(c(1, 2), sqrt, c(1, 2)), "type")
 })
+
+test_that("map_reduce() keeps the type and names of scoped singles", {
+  with_arena(1024, function(a) {
+    x <- arena_copy(a, rbind(low = c(-1, 2), high = c(3, -4)), "single")
+    expect_identical(map_reduce("abs", "maximum", x), 4)
+    totals <- map_reduce("abs", "add", x, axis = 2)
+    expect_identical(element_type(totals), "single")
+    expect_plain(totals, c(low = 3, high = 7))
+  })
+  expect_identical(map_reduce("abs", "add", 1:3, initial = batch(1, "single")), 7)
+})
