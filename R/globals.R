@@ -1,24 +1,20 @@
 # What a function needs from this session in order to run in another. A closure takes its own
 # environments along when it is serialized, but not the global one, nor the attached packages.
 
-# Gives the `values` of the global variables that the functions within `x` may use, directly or
-# through one another, and the `packages` of the names that they take from the search path.
+# Gives the `values` of the global variables that the functions and formulas within `x` may use,
+# directly or through one another, and the `packages` of the names taken from the search path.
 find_globals <- function(x) {
   found <- list(values = list(), packages = character())
   seen <- list()
   visit <- function(x) {
     if (is.list(x)) lapply(unclass(x), visit)
-    if (typeof(x) != "closure" || isNamespace(environment(x))) {
-      return()
-    }
-    if (any(vapply(seen, identical, NA, x))) {
+    home <- home_of(x)
+    if (is.null(home) || any(vapply(seen, identical, NA, x))) {
       return()
     }
     seen[[length(seen) + 1L]] <<- x
-    used <- free_names(call("function", formals(x), body(x)))
-    for (i in which(!duplicated(paste(used, names(used))))) {
-      follow(used[[i]], names(used)[i], environment(x))
-    }
+    used <- names_used_by(x)
+    for (i in which(!duplicated(paste(used, names(used))))) follow(used[[i]], names(used)[i], home)
   }
   follow <- function(name, mode, env) {
     # This forces promises, which could not be forced elsewhere. One that fails matters only if the
@@ -33,6 +29,24 @@ find_globals <- function(x) {
   }
   visit(x)
   found
+}
+
+# Where a closure, a formula or an environment looks its names up. NULL for anything else, and for
+# what any session has.
+home_of <- function(x) {
+  if (is.environment(x)) {
+    return(if (!nzchar(environmentName(x))) x)
+  }
+  home <- if (typeof(x) == "closure" || inherits(x, "formula")) environment(x)
+  if (!is.null(home) && !isNamespace(home)) home
+}
+
+names_used_by <- function(x) {
+  if (!is.environment(x)) {
+    return(free_names(if (is.function(x)) call("function", formals(x), body(x)) else unclass(x)))
+  }
+  members <- Filter(function(name) !bindingIsActive(name, x), ls(x, all.names = TRUE))
+  `names<-`(members, rep("any", length(members)))
 }
 
 # NULL for a name that is unbound, or that any session would find in the same place.

@@ -23,8 +23,8 @@
 #'
 #' @section Clusters:
 #' With `cluster`, each node gets a piece of the outermost mapped axis, the context in force, and
-#' the variables and functions that `f` names, directly or through other functions. What `f` reaches
-#' in other ways, such as `get()` or an S3 method in the global environment, needs
+#' the variables and functions that `f` names, directly or through other functions and formulas.
+#' What `f` reaches in other ways, such as `get()` or an S3 method in the global environment, needs
 #' [parallel::clusterExport()]. The nodes' global variables are left as they were.
 #'
 #' For a pure `f`, results, warnings and errors are those of a local run. If the pieces' results do

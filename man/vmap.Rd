@@ -81,8 +81,8 @@ An error gives the lowest failing position as \verb{$index}: see \link{batchwise
 \section{Clusters}{
 
 With \code{cluster}, each node gets a piece of the outermost mapped axis, the context in force, and
-the variables and functions that \code{f} names, directly or through other functions. What \code{f} reaches
-in other ways, such as \code{get()} or an S3 method in the global environment, needs
+the variables and functions that \code{f} names, directly or through other functions and formulas.
+What \code{f} reaches in other ways, such as \code{get()} or an S3 method in the global environment, needs
 \code{\link[parallel:clusterApply]{parallel::clusterExport()}}. The nodes' global variables are left as they were.
 
 For a pure \code{f}, results, warnings and errors are those of a local run. If the pieces' results do

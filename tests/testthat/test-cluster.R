@@ -120,3 +120,18 @@ test_that("scoped arrays are refused, and a lost node gives no partial result", 
   # The other node's answer is still unread, and must not be taken for the next one.
   expect_refusal(vmap("sqrt", cluster = nodes[2])(1:2), "cluster", "earlier request")
 })
+
+test_that("globals are found through formulas and environments", {
+  expect_identical(in_new_r({
+    power <- 2
+    shift <- 10
+    model <- mpg ~ I(wt^power)
+    tools <- new.env()
+    tools$itself <- tools
+    tools$move <- function(x) x + shift
+    slope <- function(i) tools$move(coef(lm(model, mtcars[-i, ]))[[2]])
+    nodes <- parallel::makeCluster(2)
+    cat(identical(vmap(slope, cluster = nodes)(1:3), sapply(1:3, slope)))
+    parallel::stopCluster(nodes)
+  }), "TRUE")
+})
