@@ -115,6 +115,13 @@ pick_foreign <- function(x, at) {
   picked
 }
 
+# c() goes by its first argument's class, so a bare NA becomes one of the first class there is.
 stack_foreign <- function(values, at) {
-  pick_foreign(unname(do.call(c, values[!vapply(values, is.null, NA)], quote = TRUE)), at)
+  values <- values[!vapply(values, is.null, NA)]
+  is_blank <- vapply(values, function(x) is.logical(x) && all(is.na(x)), NA)
+  like <- Find(is.object, values[!is_blank])
+  if (!is.null(like)) {
+    values[is_blank] <- lapply(values[is_blank], function(x) like[rep(NA_integer_, length(x))])
+  }
+  pick_foreign(unname(do.call(c, values, quote = TRUE)), at)
 }

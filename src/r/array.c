@@ -50,6 +50,17 @@ void bw_r_array_open(bw_r_array *array, SEXP x, const char *name) {
   owners[array->kind]->open(array);
 }
 
+void bw_r_labels_copy(SEXP *labels, int rank, int to, SEXP from, int axis) {
+  if (Rf_isNull(bw_r_labels_at(from, axis))) return;
+  if (Rf_isNull(*labels)) *labels = bw_r_keep(Rf_allocVector(VECSXP, rank));
+  SET_VECTOR_ELT(*labels, to, VECTOR_ELT(from, axis));
+  SEXP titles = bw_r_keep(Rf_getAttrib(from, R_NamesSymbol));
+  if (Rf_isNull(titles) || !*CHAR(STRING_ELT(titles, axis))) return;
+  if (Rf_isNull(Rf_getAttrib(*labels, R_NamesSymbol)))
+    Rf_setAttrib(*labels, R_NamesSymbol, bw_r_keep(Rf_allocVector(STRSXP, rank)));
+  SET_STRING_ELT(Rf_getAttrib(*labels, R_NamesSymbol), to, STRING_ELT(titles, axis));
+}
+
 void bw_r_home_join(bw_r_home *home, const bw_r_array *operand) {
   home->is_batch |= operand->kind == BW_R_BATCH || operand->kind == BW_R_MASK;
   if (operand->kind == BW_R_SCOPED && !home->scoped) home->scoped = operand->object;

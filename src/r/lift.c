@@ -98,10 +98,8 @@ SEXP ffi_outer(SEXP spec, SEXP arguments, SEXP explain) {
   bw_layout_dense(&plan.shape, &plan.sources->positions);
   for (int side = 0, first = 0; side < 2; first += plan.sources[side++].array.view.layout.rank) {
     SEXP labels = plan.sources[side].array.labels;
-    if (!Rf_isNull(labels) && Rf_isNull(plan.labels))
-      plan.labels = bw_r_keep(Rf_allocVector(VECSXP, plan.shape.rank));
     for (int axis = 0; axis < Rf_length(labels); axis++)
-      SET_VECTOR_ELT(plan.labels, first + axis, VECTOR_ELT(labels, axis));
+      bw_r_labels_copy(&plan.labels, plan.shape.rank, first + axis, labels, axis);
   }
   return bw_r_plan_run(&plan, Rf_asLogical(explain));
 }

@@ -60,6 +60,21 @@ static int out_axis(const bw_r_plan *plan, SEXP tree, const bw_r_output *output,
   bw_r_stop(BW_ARGUMENT, "`out_axes` is %.0f, but the result has only %d axes.", axis, rank + 1);
 }
 
+/* A vector's names have no title. As in apply(), they take that of an argument with as many. */
+static SEXP titled_labels(const bw_r_plan *plan, const bw_r_output *output) {
+  SEXP names = output->cell.is_array ? R_NilValue : bw_r_labels_at(output->cell_labels, 0);
+  for (int i = 0; i < plan->source_count && !Rf_isNull(names); i++) {
+    const bw_r_source *source = &plan->sources[i];
+    if (source->is_shared || source->cell.rank != 1 ||
+        Rf_xlength(bw_r_labels_at(source->cell_labels, 0)) != XLENGTH(names))
+      continue;
+    SEXP labels = bw_r_keep(Rf_shallow_duplicate(source->cell_labels));
+    SET_VECTOR_ELT(labels, 0, names);
+    return labels;
+  }
+  return output->cell_labels;
+}
+
 void bw_r_output_allocate(const bw_r_plan *plan, SEXP tree, bw_r_output *output,
                           const bw_r_home *home, bw_type_id type) {
   /* The axes are numbered with the cell's first and then the plan's, as the target needs them. */
@@ -75,16 +90,15 @@ void bw_r_output_allocate(const bw_r_plan *plan, SEXP tree, bw_r_output *output,
     sources[place] = axis;
   }
   size_t dim[BW_MAX_RANK] = {0};
+  SEXP cell_labels = titled_labels(plan, output);
   output->labels = plan->levels ? R_NilValue : plan->labels;
   for (int axis = 0; axis < rank; axis++) {
     const int from = sources[axis];
     order[from] = axis;
     dim[axis] = from < own ? output->cell.dim[from] : plan->shape.dim[from - own];
-    SEXP names = from < own ? bw_r_labels_at(output->cell_labels, from)
-                            : bw_r_labels_at(plan->labels, from - own);
-    if (Rf_isNull(names) || !plan->levels) continue;
-    if (Rf_isNull(output->labels)) output->labels = bw_r_keep(Rf_allocVector(VECSXP, rank));
-    SET_VECTOR_ELT(output->labels, axis, names);
+    if (plan->levels)
+      bw_r_labels_copy(&output->labels, rank, axis, from < own ? cell_labels : plan->labels,
+                       from < own ? from : from - own);
   }
   bw_layout shape;
   bw_report report;
@@ -117,12 +131,17 @@ SEXP bw_r_outputs_finish(const bw_r_plan *plan, SEXP tree, bw_r_output *outputs,
   return both;
 }
 
-static bw_type_id first_mapped_type(const bw_r_plan *plan) {
-  for (int i = 0; i < plan->source_count; i++) {
-    const bw_r_array *array = &plan->sources[i].array;
-    if (!plan->sources[i].is_shared && array->kind != BW_R_FOREIGN) return array->view.type;
-  }
-  return BW_LOGICAL;
+/* A result with no elements, of the first mapped argument's type. */
+static void allocate_like_input(const bw_r_plan *plan, SEXP tree, bw_r_output *output) {
+  const bw_r_array *first = NULL;
+  for (int i = 0; i < plan->source_count && !first; i++)
+    if (!plan->sources[i].is_shared) first = &plan->sources[i].array;
+  const bool is_foreign = first && first->kind == BW_R_FOREIGN;
+  bw_r_output_allocate(plan, tree, output, is_foreign ? &(bw_r_home){0} : &plan->home,
+                       first && !is_foreign ? first->view.type : BW_LOGICAL);
+  if (!is_foreign) return;
+  SEXP at = bw_r_keep(bw_r_result_finish(&output->result, output->labels));
+  output->object = bw_r_keep(bw_r_invoke("pick_foreign", 2, first->object, at));
 }
 
 SEXP bw_r_plan_empty(const bw_r_plan *plan, SEXP tree, const bw_value *values) {
@@ -137,8 +156,10 @@ SEXP bw_r_plan_empty(const bw_r_plan *plan, SEXP tree, const bw_value *values) {
   bw_r_output *outputs = bw_r_outputs_new(tree, &count);
   for (int i = 0; i < count; i++) {
     bw_r_output_expected(plan, tree, &outputs[i], &outputs[i].cell);
-    bw_r_output_allocate(plan, tree, &outputs[i], &plan->home,
-                         values ? values[i].type : first_mapped_type(plan));
+    if (values)
+      bw_r_output_allocate(plan, tree, &outputs[i], &plan->home, values[i].type);
+    else
+      allocate_like_input(plan, tree, &outputs[i]);
   }
   if (plan->optional) bw_r_output_allocate(plan, NULL, &outputs[count], &plan->home, BW_LOGICAL);
   return bw_r_outputs_finish(plan, tree, outputs, count);

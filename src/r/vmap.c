@@ -9,7 +9,7 @@ typedef struct {
   bw_r_plan plan;
   int (*axes)[BW_MAX_RANK]; /* for each source and level: the axis asked for, from 0, or SHARED */
   int room;
-  SEXP row_names; /* of a data frame that the outermost level maps by rows */
+  SEXP row_names; /* as labels, of a data frame that the outermost level maps by rows */
 } mapping;
 
 /* The things that `in_axes`, or an entry of it, is divided among. */
@@ -70,7 +70,7 @@ static SEXP add_part(mapping *map, SEXP x, const char *name, const SEXP *entries
     SEXP rows = Rf_getAttrib(x, R_RowNamesSymbol);
     if (TYPEOF(rows) == STRSXP && Rf_isNull(map->row_names) && TYPEOF(*entries) != VECSXP &&
         Rf_asReal(*entries) == 1)
-      map->row_names = rows;
+      SET_VECTOR_ELT(map->row_names = bw_r_keep(Rf_allocVector(VECSXP, 1)), 0, rows);
     return add_parts(map, x, &(parts){names, R_NilValue, NULL, Rf_length(x)}, entries);
   }
   if (plan->source_count == map->room) {
@@ -106,19 +106,16 @@ static ptrdiff_t take_axis(bw_r_source *source, int axis) {
   bw_layout taken;
   bw_layout_split(&whole, (uint32_t)1 << axis, &taken, &source->cell);
   SEXP labels = source->cell_labels, left = R_NilValue;
-  for (int own = 0; own < whole.rank; own++) {
-    if (own == axis || Rf_isNull(bw_r_labels_at(labels, own))) continue;
-    if (Rf_isNull(left)) left = bw_r_keep(Rf_allocVector(VECSXP, whole.rank - 1));
-    SET_VECTOR_ELT(left, own - (own > axis), VECTOR_ELT(labels, own));
-  }
+  for (int own = 0; own < whole.rank; own++)
+    if (own != axis) bw_r_labels_copy(&left, whole.rank - 1, own - (own > axis), labels, own);
   source->cell_labels = left;
   return taken.stride[0];
 }
 
-static void name_axis(bw_r_plan *plan, int axis, SEXP names) {
-  if ((size_t)Rf_xlength(names) != plan->shape.dim[axis] || Rf_isNull(names)) return;
-  if (Rf_isNull(plan->labels)) plan->labels = bw_r_keep(Rf_allocVector(VECSXP, plan->levels));
-  if (Rf_isNull(VECTOR_ELT(plan->labels, axis))) SET_VECTOR_ELT(plan->labels, axis, names);
+static void name_axis(bw_r_plan *plan, int axis, SEXP labels, int from) {
+  if ((size_t)Rf_xlength(bw_r_labels_at(labels, from)) == plan->shape.dim[axis] &&
+      Rf_isNull(bw_r_labels_at(plan->labels, axis)))
+    bw_r_labels_copy(&plan->labels, plan->levels, axis, labels, from);
 }
 
 static size_t level_extent(const mapping *map, int level, SEXP axis_size) {
@@ -151,14 +148,14 @@ static void map_level(mapping *map, int level, SEXP axis_size) {
   bw_r_plan *plan = &map->plan;
   const int own = plan->levels - 1 - level;
   plan->shape.dim[own] = level_extent(map, level, axis_size);
-  if (level == 0) name_axis(plan, own, map->row_names);
+  if (level == 0) name_axis(plan, own, map->row_names, 0);
   for (int i = 0; i < plan->source_count; i++) {
     bw_r_source *source = &plan->sources[i];
     const int axis = map->axes[i][level];
     const bool is_scalar = bw_layout_is_scalar(&source->cell);
     source->positions.stride[own] = 0;
     if (axis == SHARED) continue;
-    name_axis(plan, own, bw_r_labels_at(source->cell_labels, is_scalar ? 0 : axis));
+    name_axis(plan, own, source->cell_labels, is_scalar ? 0 : axis);
     if (!is_scalar) source->positions.stride[own] = take_axis(source, axis);
   }
 }

@@ -85,6 +85,27 @@ test_that("R runs any other function once for each element, in order", {
   expect_identical(vmap(function(s, n) strrep(s, n))(c("a", "b"), 1:2), c("a", "bb"))
   days <- as.Date("2020-02-28") + 0:1
   expect_identical(vmap(function(day) day + 1)(days), days + 1)
+  expect_identical(vmap(function(day) day + 1)(days[0]), days[0])
+  expect_identical(vmap(toupper, out_shape = 2)(character()), matrix("", 0, 2))
+})
+
+test_that("a bare NA takes the class of the other results", {
+  day <- as.Date("2020-02-28")
+  expect_identical(vmap(function(n) if (n == 1) NA else day)(1:3), day + c(NA, 0, 0))
+  expect_identical(vmap(function(n) if (n == 2) factor("a") else NA)(1:3), factor(c(NA, "a", NA)))
+})
+
+test_that("the titles of axes are kept, as apply() and outer() keep them", {
+  counts <- unclass(HairEyeColor)
+  men <- counts[, , 1]
+  for (compile in c(TRUE, FALSE)) {
+    for (f in c(cumsum, range)) {
+      expect_identical(vmap(f, out_axes = 2, compile = compile)(men), apply(men, 1, f))
+    }
+    expect_identical(vmap(vmap(sqrt), compile = compile)(men), sqrt(men))
+    expect_identical(vmap(sqrt, compile = compile)(counts), sqrt(counts))
+  }
+  expect_identical(lift("multiply")$outer(men, 1:2), outer(men, 1:2))
 })
 
 test_that("a kernel's name is as good as its function", {
