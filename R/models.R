@@ -5,6 +5,7 @@
 models <- list( # nolint: cyclocomp_linter. It adds up all the functions of the table.
   length = function(x) .length(x),
   is.null = function(x) .is_null(x),
+  is.numeric = function(x) .is_numeric(x),
   invisible = function(x = NULL) x,
   identity = function(x) x,
   force = function(x) x,

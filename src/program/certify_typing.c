@@ -15,7 +15,8 @@ bw_type_id bw_certify_operand(bw_code *code, const bw_instruction *step, int i,
   if (in->type == BW_RAW || bw_type_is_complex(in->type))
     bw_code_decline(code, step->origin, "uses raw or complex values");
   if (in->is_null || step->op == BW_OP_COPY) return in->type;
-  if (i == 0 && IS_AMONG(routine, "length", "subset", "element", "matrix_subset")) return in->type;
+  if (i == 0 && IS_AMONG(routine, "length", "subset", "element", "matrix_subset", "matrix_cells"))
+    return in->type;
   if (IS_AMONG(routine, "product", "cumsum", "cumprod")) return BW_CERTIFIED;
   if (i < step->count - 1 && IS_AMONG(routine, "sum", "prod", "mean", "var", "sd"))
     return BW_CERTIFIED;
@@ -33,7 +34,7 @@ void bw_certify_check(const bw_typing *typing) {
   if (typing->out.type == BW_DOUBLE &&
       !IS_AMONG(typing->instruction->routine->name, "one", "plain", "bare", "as_long_as", "c",
                 "rep", "rev", "without_ends", "subset", "element", "matrix_subset", "replace",
-                "sort", "middle", "max", "min", "cummax", "cummin", "drop", "t"))
+                "sort", "middle", "max", "min", "cummax", "cummin", "drop", "t", "matrix_cells"))
     bw_typing_decline(typing, "would be rounded to doubles");
 }
 

@@ -157,38 +157,89 @@ static void type_find(bw_typing *typing) {
   typing->same_as = bw_code_constant(code, typing->out, bw_operand_of(BW_INTEGER, positions));
 }
 
-/* x[i, j], where one of the two picks a single row or column. */
-static void type_matrix_subset(bw_typing *typing) {
-  const bw_value *x = typing->in;
-  const bool one_row = picks_one(typing, 1), one_column = picks_one(typing, 2);
-  if (!x->rows || (!one_row && !one_column))
-    bw_typing_decline(typing, "does not pick from one row or one column of a matrix");
-  typing->out = (bw_value){.type = x->type, .is_boxed = x->is_boxed, .names = bw_names_picked(x)};
-  typing->out.length = one_row && one_column ? 1 : BW_ANY_LENGTH;
+/* How many of an axis's `extent` an index is taken to pick, as in picks_one(); or BW_ANY_LENGTH. */
+static size_t picks_along(bw_typing *typing, int operand, size_t extent) {
+  const bw_value *index = &typing->in[operand];
+  double flag = 0;
+  if (picks_one(typing, operand)) return 1;
+  if (index->type == BW_LOGICAL)
+    return bw_typing_is_number(typing, operand, &flag) && flag == 1 ? extent : BW_ANY_LENGTH;
+  return index->length > 1 && !typing->program->cautious ? index->length : BW_ANY_LENGTH;
 }
 
-static bw_status run_matrix_subset(bw_site *site) {
+/* x[i, j]. The instruction's detail is 1 for `drop = FALSE`, and once typed for any matrix result.
+ */
+static void type_matrix_subset(bw_typing *typing) {
+  const bw_value *x = typing->in;
+  if (!x->rows) bw_typing_decline(typing, "needs a matrix");
+  const size_t rows = picks_along(typing, 1, x->rows);
+  const size_t columns = picks_along(typing, 2, x->length / x->rows);
+  typing->out = (bw_value){.type = x->type, .is_boxed = x->is_boxed, .names = bw_names_picked(x)};
+  typing->out.length = rows == 1 && columns == 1 ? 1 : BW_ANY_LENGTH;
+  typing->instruction->detail |= rows != 1 && columns != 1;
+  if (!typing->instruction->detail) return;
+  if (rows == BW_ANY_LENGTH || columns == BW_ANY_LENGTH ||
+      !bw_size_multiply(rows, columns, &typing->out.length))
+    bw_typing_decline(typing, "makes a matrix whose shape is not known");
+  typing->out.rows = rows;
+}
+
+/* The positions in `x` of x[i, j], and how many of them lie along each axis. */
+static bw_status pick_cells(bw_site *site, picks *cells, size_t *counts) {
   const bw_vector *x = site->in;
   const size_t rows = site->instruction->values->rows, extents[] = {rows, x->length / rows};
-  const size_t room = bw_size_max(most_picks(x + 1, extents[0]), most_picks(x + 2, extents[1])) + 1;
-  size_t *scratch = bw_site_scratch(site, 2 * room, sizeof *scratch);
+  size_t most[2], room = 0;
+  for (int axis = 0; axis < 2; axis++) {
+    double at = 0;
+    const bool is_one =
+        x[axis + 1].type != BW_LOGICAL && bw_site_number(site, axis + 1, &at) == BW_OK && at >= 1;
+    most[axis] = is_one ? 1 : most_picks(&x[axis + 1], extents[axis]);
+  }
+  if (!bw_size_multiply(most[0] + 2, most[1] + 2, &room)) return BW_DEFERRED;
+  size_t *scratch = bw_site_scratch(site, room, sizeof *scratch);
   if (!scratch) return bw_fail_memory(site->call->report);
-  picks sides[] = {{scratch, 0}, {scratch + room, 0}};
+  picks sides[] = {{scratch, 0}, {scratch + most[0] + 1, 0}};
   for (int axis = 0; axis < 2; axis++) {
     if (x[axis + 1].type == BW_LOGICAL && x[axis + 1].length > extents[axis]) return BW_DEFERRED;
     BW_TRY(pick(&x[axis + 1], extents[axis], site->instruction->values->is_boxed, &sides[axis]));
     for (size_t i = 0; i < sides[axis].count; i++)
       if (sides[axis].positions[i] >= extents[axis]) return BW_DEFERRED;
+    counts[axis] = sides[axis].count;
   }
-  const int along = sides[0].count == 1;
-  picks *picked = &sides[along];
-  if (sides[!along].count != 1 || (site->instruction->is_scalar && picked->count != 1))
-    return BW_DEFERRED;
-  const size_t other = *sides[!along].positions;
-  for (size_t i = 0; i < picked->count; i++)
-    picked->positions[i] =
-        along ? other + rows * picked->positions[i] : picked->positions[i] + rows * other;
-  return bw_site_gather(site, x, picked->count, picked->positions);
+  *cells = (picks){sides[1].positions + most[1] + 1, 0};
+  for (size_t j = 0; j < counts[1]; j++)
+    for (size_t i = 0; i < counts[0]; i++)
+      cells->positions[cells->count++] = sides[0].positions[i] + rows * sides[1].positions[j];
+  return BW_OK;
+}
+
+static bw_status run_matrix_subset(bw_site *site) {
+  const bw_vector *x = site->in;
+  picks cells = {0};
+  size_t counts[2] = {0};
+  BW_TRY(pick_cells(site, &cells, counts));
+  bool is_as_typed = !site->instruction->is_scalar || cells.count == 1;
+  if (!site->instruction->detail) is_as_typed &= counts[0] == 1 || counts[1] == 1;
+  for (int axis = 0; axis < 2 && site->instruction->detail; axis++)
+    is_as_typed &= x[axis + 1].type == BW_LOGICAL || counts[axis] == x[axis + 1].length;
+  return is_as_typed ? bw_site_gather(site, x, cells.count, cells.positions) : BW_DEFERRED;
+}
+
+/* The index `k` for which x[k] <- value is x[i, j] <- value. */
+static void type_matrix_cells(bw_typing *typing) {
+  if (!typing->in->rows) bw_typing_decline(typing, "needs a matrix");
+  for (int operand = 1; operand <= 2; operand++) take_index(typing, operand);
+  typing->out = bw_value_of(BW_DOUBLE, BW_ANY_LENGTH);
+}
+
+static bw_status run_matrix_cells(bw_site *site) {
+  picks cells = {0};
+  size_t counts[2] = {0};
+  void *out = NULL;
+  BW_TRY(pick_cells(site, &cells, counts));
+  BW_TRY(bw_site_result(site, cells.count, &out));
+  for (size_t i = 0; i < cells.count; i++) ((double *)out)[i] = (double)cells.positions[i] + 1;
+  return BW_OK;
 }
 
 /* x[i] <- value. The instruction's detail is 1 for x[[i]]. */
@@ -270,6 +321,7 @@ const bw_routine bw_index_routines[] = {
     {"element", 2, type_element, run_element, element_across, false},
     {"find", 1, type_find, NULL, NULL, false},
     {"matrix_subset", 3, type_matrix_subset, run_matrix_subset, NULL, false},
+    {"matrix_cells", 3, type_matrix_cells, run_matrix_cells, NULL, false},
     {"replace", 3, type_replace, run_replace, NULL, true},
     {"which", 1, type_which, run_which, NULL, false},
     {0}};

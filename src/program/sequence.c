@@ -89,6 +89,13 @@ static void type_is_integer(bw_typing *typing) {
   bw_typing_know(typing, BW_LOGICAL, typing->in->type == BW_INTEGER);
 }
 
+/* A batch is not numeric to R. A certified number stands for a double. */
+static void type_is_numeric(bw_typing *typing) {
+  const bw_value *in = typing->in;
+  const bool is_plain = !in->is_boxed && (in->type == BW_INTEGER || in->type == BW_DOUBLE);
+  bw_typing_know(typing, BW_LOGICAL, is_plain || in->type == BW_CERTIFIED);
+}
+
 static void type_is_null(bw_typing *typing) {
   bw_typing_know(typing, BW_LOGICAL, typing->in->is_null);
 }
@@ -328,6 +335,7 @@ const bw_routine bw_sequence_routines[] = {
     {"is_scalar", 1, type_is_scalar, NULL, NULL, false},
     {"is_logical", 1, type_is_logical, NULL, NULL, false},
     {"is_integer", 1, type_is_integer, NULL, NULL, false},
+    {"is_numeric", 1, type_is_numeric, NULL, NULL, false},
     {"is_null", 1, type_is_null, NULL, NULL, false},
     {"c", -1, type_concatenate, run_concatenate, NULL, false},
     {"range", 2, type_range, run_range, NULL, false},

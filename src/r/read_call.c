@@ -1,6 +1,7 @@
 /* Calls: matching arguments, and reading closures in line. */
 #include <string.h>
 
+#include "r/plan.h"
 #include "r/reader.h"
 
 enum { DEEPEST = 400, UNMATCHED = -1 };
@@ -186,6 +187,39 @@ static bool holds_lambda(bw_term term) {
   return term.kind == BW_TERM_LAMBDA;
 }
 
+bw_term bw_read_call_now(bw_reader_state *reader, SEXP function, bw_arguments arguments,
+                         const bw_term *terms) {
+  SEXP code = bw_r_keep(Rf_lcons(function, R_NilValue)), tail = code;
+  for (int i = 0; i < arguments.count; i++) {
+    tail = SETCDR(tail, Rf_cons(bw_r_quoted(terms[i].object), R_NilValue));
+    if (arguments.tags[i]) SET_TAG(tail, Rf_install(arguments.tags[i]));
+  }
+  return bw_read_evaluate(reader, code, R_BaseEnv);
+}
+
+/* Text, factors, lists and data frames have no slots, but R can compare and measure fixed ones now,
+   with no effect and no warning. */
+static bool asks_of_fixed_data(bw_reader_state *reader, const char *name, bw_arguments arguments,
+                               bw_term *terms) {
+  const bool compares = strcmp(name, "==") == 0 || strcmp(name, "!=") == 0;
+  const bool measures =
+      strcmp(name, "length") == 0 || strcmp(name, "nrow") == 0 || strcmp(name, "ncol") == 0;
+  if (!(compares || measures) || arguments.count != 1 + compares) return false;
+  for (int i = 0; i < arguments.count; i++)
+    if (!arguments.promises[i] || bw_read_assigns(arguments.promises[i]->expression)) return false;
+  bool has_data = false, is_shared = !compares;
+  for (int i = 0; i < arguments.count; i++) {
+    terms[i] = bw_read_force(reader, arguments.promises[i]);
+    if (terms[i].kind != BW_TERM_OBJECT) return false;
+    SEXP x = terms[i].object;
+    const bool is_list = measures && bw_r_is_tuple(x);
+    if (!is_list && !Rf_isFactor(x) && (Rf_isObject(x) || !Rf_isVectorAtomic(x))) return false;
+    has_data |= bw_r_kind_of(x) == BW_R_FOREIGN;
+    is_shared |= XLENGTH(x) == 1;
+  }
+  return has_data && is_shared;
+}
+
 bw_term bw_read_apply(bw_reader_state *reader, bw_scope *caller, bw_term function,
                       bw_arguments arguments, bool wanted) {
   if (function.kind == BW_TERM_NOTHING) return function;
@@ -196,6 +230,9 @@ bw_term bw_read_apply(bw_reader_state *reader, bw_scope *caller, bw_term functio
   const bw_known *known = is_lambda ? NULL : bw_read_known(f);
   if (known && known->form)
     return known->form->read(reader, &(bw_form_call){caller, known->name, f, arguments, wanted});
+  bw_term fixed[2];
+  if (known && asks_of_fixed_data(reader, known->name, arguments, fixed))
+    return bw_read_call_now(reader, f, arguments, fixed);
   if (known && !known->model) {
     const bw_term result = bw_read_kernel(reader, known->name, arguments);
     if (known->first_dresses) reader->block->last->detail = BW_FIRST_DRESSES;

@@ -31,14 +31,9 @@ static bool make_now(bw_reader_state *reader, const bw_form_call *call, const bw
     may_warn &= TYPEOF(terms[i].object) != STRSXP;
   }
   if (may_warn && has_double) return false;
-  SEXP code = bw_r_keep(Rf_lcons(call->function, R_NilValue)), tail = code;
-  for (int i = 0; i < arguments.count; i++) {
-    tail = SETCDR(tail, Rf_cons(bw_r_quoted(terms[i].object), R_NilValue));
-    if (arguments.tags[i]) SET_TAG(tail, Rf_install(arguments.tags[i]));
-  }
   const bw_context enclosing = bw_r_context; /* an exact fold has its own */
   bw_r_context = *reader->compiled->program.context;
-  *made = bw_read_evaluate(reader, code, R_BaseEnv);
+  *made = bw_read_call_now(reader, call->function, arguments, terms);
   bw_r_context = enclosing;
   return true;
 }

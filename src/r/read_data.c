@@ -90,10 +90,23 @@ static bw_term read_dollar(bw_reader_state *reader, const bw_form_call *call) {
   return read_field(reader, call, x, key);
 }
 
+/* Takes a final `drop` off the arguments of x[i, j], and says whether it is FALSE. */
+static bool keeps_axes(bw_reader_state *reader, bw_arguments *arguments) {
+  if (arguments->count != 4 || !arguments->tags[3] || strcmp(arguments->tags[3], "drop") != 0)
+    return false;
+  double drop = 0;
+  const int slot = bw_read_slot(reader, force_at(reader, *arguments, 3));
+  if (!bw_code_is_number(reader->code, slot, &drop))
+    bw_read_decline(reader, "has a setting that varies");
+  arguments->count--;
+  return drop == 0;
+}
+
 static bw_term read_subset(bw_reader_state *reader, const bw_form_call *call) {
-  const bw_arguments arguments = call->arguments;
+  bw_arguments arguments = call->arguments;
   const bool is_single = strcmp(call->name, "[[") == 0;
   const bw_term x = force_at(reader, arguments, 0);
+  const bool is_matrix = keeps_axes(reader, &arguments);
   if (arguments.count < 2 || arguments.count > 3 - is_single)
     bw_read_decline(reader, "has indices that do not compile");
   if (is_single && is_container(x)) {
@@ -102,9 +115,22 @@ static bw_term read_subset(bw_reader_state *reader, const bw_form_call *call) {
     return read_field(reader, call, x, bw_r_quoted(key.object));
   }
   int in[3] = {bw_read_slot(reader, x)};
+  if (!is_single && arguments.count == 2 && !arguments.promises[1]) return bw_term_slot(*in);
   for (int i = 1; i < arguments.count; i++) in[i] = read_index(reader, arguments, i, *in);
   const char *routine = is_single ? "element" : arguments.count == 2 ? "subset" : "matrix_subset";
-  return bw_term_slot(bw_read_routine(reader, routine, arguments.count, in));
+  const int picked = bw_read_routine(reader, routine, arguments.count, in);
+  reader->block->last->detail = is_matrix;
+  return bw_term_slot(picked);
+}
+
+/* The one index that says where x[], x[i] or x[i, j] is. */
+static int read_destination(bw_reader_state *reader, bw_arguments arguments, int x) {
+  if (arguments.count == 2 && !arguments.promises[1])
+    return bw_read_routine(reader, "seq_len", 1,
+                           (const int[]){bw_read_routine(reader, "length", 1, &x)});
+  int in[3] = {x};
+  for (int i = 1; i < arguments.count; i++) in[i] = read_index(reader, arguments, i, x);
+  return arguments.count == 2 ? in[1] : bw_read_routine(reader, "matrix_cells", 3, in);
 }
 
 /* x[i] <- value, in the variable's own slot. */
@@ -113,7 +139,8 @@ static void read_replacement(bw_reader_state *reader, bw_scope *scope, SEXP targ
   const bool is_single = strcmp(name, "[[") == 0;
   bw_variable *variable = bw_read_local(scope, CADR(target));
   const bw_arguments arguments = bw_read_arguments(reader, scope, CDR(target));
-  if ((!is_single && strcmp(name, "[") != 0) || !variable || arguments.count != 2)
+  if ((!is_single && strcmp(name, "[") != 0) || !variable || arguments.count < 2 ||
+      arguments.count > 3 - is_single)
     bw_read_decline(reader, "assigns in a way that does not compile");
   const bw_term setter =
       bw_read_symbol(reader, scope, Rf_install(is_single ? "[[<-" : "[<-"), true);
@@ -124,11 +151,8 @@ static void read_replacement(bw_reader_state *reader, bw_scope *scope, SEXP targ
   if (old.kind == BW_TERM_OBJECT && bw_r_kind_of(old.object) == BW_R_SCOPED && !old.is_argument)
     bw_read_decline(reader, "writes to a scoped array");
   bw_read_assign(reader, variable, bw_term_slot(bw_read_slot(reader, old)));
-  int in[] = {variable->value.slot, BW_NO_SLOT, value};
-  in[1] = arguments.promises[1]
-              ? read_index(reader, arguments, 1, *in)
-              : bw_read_routine(reader, "seq_len", 1,
-                                (const int[]){bw_read_routine(reader, "length", 1, in)});
+  int in[] = {variable->value.slot, read_destination(reader, arguments, variable->value.slot),
+              value};
   for (int i = 1; i <= 2; i++)
     if (in[i] == *in) in[i] = bw_read_emit(reader, BW_OP_COPY, 1, in)->out;
   bw_instruction *step = bw_block_add(reader->code, reader->block, BW_OP_ROUTINE, *in, 3, in);

@@ -166,6 +166,10 @@ bw_term bw_read_apply(bw_reader_state *reader, bw_scope *caller, bw_term functio
 bw_term bw_read_kernel(bw_reader_state *reader, const char *name, bw_arguments arguments);
 bw_arguments bw_read_arguments(bw_reader_state *reader, bw_scope *scope, SEXP list);
 
+/* Lets R call a function on the arguments' terms, which are all objects. */
+bw_term bw_read_call_now(bw_reader_state *reader, SEXP function, bw_arguments arguments,
+                         const bw_term *terms);
+
 /* Evaluates all the arguments in order. */
 int *bw_read_slots(bw_reader_state *reader, bw_arguments arguments);
 

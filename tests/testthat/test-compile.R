@@ -38,6 +38,30 @@ test_that("names and dim come from the operand that R takes them from", {
   ), named)
 })
 
+test_that("rows and columns of a matrix are picked and replaced", {
+  picks <- alist(
+    m[r, ], m[, r], m[r, r], m[r, 2, drop = FALSE], m[r[1], , drop = FALSE], m[-r, ], m[], r[],
+    mean(m[r, ][, 1]), {
+      m[r, 2] <- r
+      m[r[1], ] <- 0L
+      m
+    }
+  )
+  draws <- rbind(c(1, 3, 3), c(2, 2, 1), c(3, 1, 2))
+  for (m in list(digits, big_rational(digits, 7), `rownames<-`(digits, letters[1:3]))) {
+    for (odd in c(1, 0, -1, NA, 9)) expect_rows_as_r(picks, replace(draws, 2, odd))
+  }
+})
+
+test_that("fixed text, factors and data frames can be compared and measured", {
+  group <- factor(c("a", "b", "a", "b"))
+  signed <- function(x, sides = "two") if (sides == "two") abs(x) else x
+  expect_rows_as_r(alist(
+    mean(r[group != "a"]), signed(-r), signed(-r, "one"), r / nrow(cars) + length(cars)
+  ), digits)
+  for (x in list(digits, digits > 2, big_float(digits))) expect_rows_as_r(alist(is.numeric(r)), x)
+})
+
 test_that("arguments are evaluated when R evaluates them", {
   later <- function(x, y = x) {
     x <- 5
