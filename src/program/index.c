@@ -248,8 +248,8 @@ static void type_replace(bw_typing *typing) {
   take_index(typing, 1);
   if (x->rows && x[1].rows && x[1].type != BW_LOGICAL)
     bw_typing_decline(typing, "has an index that does not compile");
-  if ((x->type == BW_RAW) != (value->type == BW_RAW) || value->is_null ||
-      (x->is_null && typing->instruction->detail))
+  typing->is_deferred = value->is_null;
+  if ((x->type == BW_RAW) != (value->type == BW_RAW) || (x->is_null && typing->instruction->detail))
     bw_typing_decline(typing, "replaces elements by something of another kind");
   typing->out = *x;
   typing->out.type = typing->operands[0] = typing->operands[2] =
@@ -298,8 +298,8 @@ static bw_status run_replace(bw_site *site) {
 }
 
 static void type_which(bw_typing *typing) {
-  if (typing->in->type != BW_LOGICAL || typing->in->is_null)
-    bw_typing_decline(typing, "needs logicals");
+  typing->is_deferred = typing->in->is_null;
+  if (typing->in->type != BW_LOGICAL) bw_typing_decline(typing, "needs logicals");
   typing->out = bw_value_of(BW_INTEGER, BW_ANY_LENGTH);
   typing->out.names = bw_names_picked(typing->in);
 }

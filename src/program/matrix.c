@@ -51,7 +51,9 @@ static void type_product(bw_typing *typing) {
   const bw_value *x = typing->in, *y = x + 1;
   size_t rows = 0, columns = 0, length = 0;
   product_extents(x, y, &rows, &columns);
-  if (!bw_size_multiply(rows, columns, &length) || length == 0 || x->is_null || y->is_null)
+  typing->is_deferred = x->is_null || y->is_null;
+  if (typing->is_deferred) return;
+  if (!bw_size_multiply(rows, columns, &length) || length == 0)
     bw_typing_decline(typing, "makes a matrix whose shape is not known");
   const bw_type_id type = bw_type_promote(x->type, y->type);
   if (x->type == BW_RAW || y->type == BW_RAW) bw_typing_decline(typing, "multiplies raw matrices");

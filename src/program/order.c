@@ -4,8 +4,8 @@
 
 static void type_sorted(bw_typing *typing) {
   const bw_value *x = typing->in;
-  if (x->type == BW_RAW || x->is_null)
-    bw_typing_decline(typing, "sorts values that are not numbers");
+  typing->is_deferred = x->is_null;
+  if (x->type == BW_RAW) bw_typing_decline(typing, "sorts values that are not numbers");
   typing->operands[1] = BW_LOGICAL;
   typing->out = (bw_value){.type = x->type,
                            .length = BW_ANY_LENGTH,

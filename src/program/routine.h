@@ -33,6 +33,8 @@ typedef struct {
   bw_value out;
   /* If this is set, nothing need run: the result has the elements of this slot. */
   int same_as;
+  /* R takes over if this is reached, as it is for a NULL that a loop would have filled. */
+  bool is_deferred;
 } bw_typing;
 
 _Noreturn void bw_typing_decline(const bw_typing *typing, const char *reason);

@@ -206,9 +206,10 @@ static bw_value type_routine(bw_typer *typer, const bw_instruction *step, int va
                              bw_value *in) {
   bw_instruction form = *step;
   bw_type_id *operands = bw_code_take(typer->code, (size_t)step->count, sizeof *operands);
-  bw_typing typing = {typer->program, &form, step->count, in, operands, {0}, BW_NO_SLOT};
+  bw_typing typing = {typer->program, &form, step->count, in, operands, {0}, BW_NO_SLOT, false};
   for (int i = 0; i < step->count; i++) operands[i] = in[i].type;
   step->routine->type(&typing);
+  if (typing.is_deferred) return (bw_value){.slot = BW_NO_SLOT};
   if (bw_program_is_certified(typer->program)) bw_certify_check(&typing);
   if (form.kernel) {
     form = (bw_instruction){.op = BW_OP_KERNEL,
@@ -319,5 +320,5 @@ bool bw_typer_step(bw_typer *typer, const bw_instruction *step) {
   default: break;
   }
   typer->values[step->out] = out;
-  return true;
+  return step->op != BW_OP_ROUTINE || out.slot != BW_NO_SLOT;
 }

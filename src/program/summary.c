@@ -55,7 +55,7 @@ static void type_moment(bw_typing *typing) {
   const bw_type_id type = take_data(typing, typing->count - 1);
   const bool is_sum = strcmp(name, "sum") == 0, is_mean = strcmp(name, "mean") == 0;
   if (strcmp(name, "var") == 0 && typing->in->rows) bw_typing_decline(typing, "gives a matrix");
-  if (typing->in->is_null && !is_sum) bw_typing_decline(typing, "reduces NULL");
+  typing->is_deferred = typing->in->is_null && !is_sum;
   if (type == BW_COMPLEX && !typing->out.is_boxed) {
     bw_typing_complex(typing);
     return;
@@ -272,7 +272,7 @@ static void type_scan(bw_typing *typing) {
   typing->out.length = typing->in->length;
   typing->out.names = typing->in->rows ? NULL : typing->in->names;
   typing->instruction->detail = is_product;
-  if (typing->in->is_null) bw_typing_decline(typing, "scans NULL");
+  typing->is_deferred = typing->in->is_null;
   if (type == BW_COMPLEX && !typing->out.is_boxed)
     bw_typing_complex(typing);
   else if (!typing->out.is_boxed &&

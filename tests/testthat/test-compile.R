@@ -53,6 +53,18 @@ test_that("rows and columns of a matrix are picked and replaced", {
   }
 })
 
+test_that("a vector can grow from NULL", {
+  for (summary in c(mean, var, prod, median, function(x) sum(sort(x), cumsum(x), which(x > 0)))) {
+    grown <- function(r, least) {
+      kept <- c()
+      for (i in seq_along(r)) if (r[i] > least) kept <- c(kept, r[i])
+      summary(kept)
+    }
+    for (least in c(2, 5)) expect_compiled_as_r(grown, digits, least)
+    expect_equal(as_plain(vmap(grown)(big_rational(digits), 2)), apply(digits, 1, grown, 2))
+  }
+})
+
 test_that("fixed text, factors and data frames can be compared and measured", {
   group <- factor(c("a", "b", "a", "b"))
   signed <- function(x, sides = "two") if (sides == "two") abs(x) else x
