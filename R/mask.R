@@ -55,7 +55,6 @@ setMethod("Ops", c("Mask", "missing"), function(e1, e2) get(.Generic, baseenv())
 setMethod("!", "Mask", function(x) if (is.logical(x)) .Call(ffi_mask_not, x) else !unmask(x))
 setMethod("Math", "Mask", function(x) get(.Generic, baseenv())(unmask(x)))
 setMethod("Complex", "Mask", function(z) get(.Generic, baseenv())(unmask(z)))
-setMethod("log", "Mask", function(x, ...) log(unmask(x), ...))
 setMethod("Math2", "Mask", function(x, digits) {
   f <- get(.Generic, baseenv())
   if (missing(digits)) f(unmask(x)) else f(unmask(x), digits)

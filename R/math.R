@@ -50,16 +50,22 @@ digits_method <- function(x, digits) {
   .Call(ffi_apply, .Generic, if (missing(digits)) list(x) else list(x, digits))
 }
 
-# The generic has only `x` and dots, and would silently drop the base.
+# The generic has only `x` and dots, and would silently drop the base. As the method for a plain
+# `x`, this also sees other packages' objects.
 log_method <- function(x, ...) {
-  operands <- function(x, base) if (missing(base)) list(x) else list(x, base)
-  .Call(ffi_apply, "log", operands(x, ...))
-}
-
-# R comes here only when the base is an S4 object.
-plain_log_method <- function(x, ...) {
-  base <- (function(base) base)(...)
-  if (has_numbers(list(base))) apply_kernel("log", x, base) else log(x, asS4(unclass(base), FALSE))
+  operands <- if (...length() == 0L) list(x) else list(x, (function(base) base)(...))
+  # log() puts two values in order before it dispatches, but leaves their names as written.
+  tags <- if (...length()) names(match.call(function(...) NULL, sys.call(), envir = parent.frame()))
+  is_swapped <- !is.null(tags) && (!tags[2L] %in% c("", "x") || tags[3L] == "x")
+  if (is_swapped) operands <- rev(operands)
+  if (is_array_object(x) || has_numbers(operands)) {
+    return(.Call(ffi_apply, "log", operands))
+  }
+  if (!is_swapped && !any_ours(x, ...)) {
+    return(callNextMethod())
+  }
+  value <- do.call(log, lapply(lapply(operands, unmask), asS4, FALSE, FALSE))
+  asS4(value, is.object(value), FALSE)
 }
 
 local({
@@ -71,7 +77,7 @@ local({
     setMethod("trunc", class, function(x, ...) .Call(ffi_apply, "trunc", list(x)))
     for (name in number_tests) setMethod(name, class, math_method)
   }
-  setMethod("log", "batchwise_plain", plain_log_method)
+  for (class in c("Mask", "batchwise_plain")) setMethod("log", class, log_method)
 })
 
 # A mask among plain values is just a logical, so the answer is base R's.

@@ -239,3 +239,28 @@ test_that("balls round zero have powers, and zero has a logarithm", {
   expect_true(abs(complex_ball(ball(0, 1), ball(0, 1))^2) < 3)
   for (f in c(log, log2, log10, function(x) log1p(x - 1))) expect_true(f(ball(0)) == -Inf)
 })
+
+test_that("log() takes its arguments by name, in any order", {
+  forms <- alist(
+    log(x, base), log(x, base = base), log(x = x, base), log(base = base, x = x), log(b = base, x),
+    log(base, x = x), (function(...) log(...))(base = base, x = x)
+  )
+  where <- new.env()
+  other <- methods::setClass("OtherNumber", contains = "numeric", where = where)
+  on.exit(methods::removeClass("OtherNumber", where))
+  pairs <- list(
+    list(big_float(8), 2), list(8, big_float(2)), list(batch(8), batch(2)), list(other(8), 2),
+    list(8, other(2))
+  )
+  for (form in forms) {
+    f <- as.function(c(alist(x = , base = ), form)) # nolint
+    for (pair in pairs) {
+      expect_identical(as.double(do.call(f, pair)), 3)
+      expect_identical(as.double(do.call(compiler::cmpfun(f), pair)), 3)
+    }
+    expect_identical(f(other(8), 2), other(3))
+    expect_identical(f(as_mask(TRUE), 2), 0)
+    expect_identical(f(2, as_mask(TRUE)), Inf)
+  }
+  expect_identical(log(other(1)), other(0))
+})
