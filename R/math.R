@@ -53,9 +53,11 @@ digits_method <- function(x, digits) {
 # The generic has only `x` and dots, and would silently drop the base. As the method for a plain
 # `x`, this also sees other packages' objects.
 log_method <- function(x, ...) {
-  operands <- if (...length() == 0L) list(x) else list(x, (function(base) base)(...))
+  operands <- (function(base) if (missing(base)) list(x) else list(x, base))(...)
   # log() puts two values in order before it dispatches, but leaves their names as written.
-  tags <- if (...length()) names(match.call(function(...) NULL, sys.call(), envir = parent.frame()))
+  tags <- if (length(operands) == 2L) {
+    names(match.call(function(...) NULL, sys.call(), envir = parent.frame()))
+  }
   is_swapped <- !is.null(tags) && (!tags[2L] %in% c("", "x") || tags[3L] == "x")
   if (is_swapped) operands <- rev(operands)
   if (is_array_object(x) || has_numbers(operands)) {
