@@ -81,7 +81,7 @@ void bw_r_output_allocate(const bw_r_plan *plan, SEXP tree, bw_r_output *output,
   const int own = bw_layout_is_scalar(&output->cell) ? 0 : output->cell.rank;
   const int rank = own + plan->shape.rank;
   if (rank > BW_MAX_RANK) bw_r_stop(BW_LIMIT, "An array can have at most %d axes.", BW_MAX_RANK);
-  int sources[BW_MAX_RANK], order[BW_MAX_RANK];
+  int sources[BW_MAX_RANK] = {0}, order[BW_MAX_RANK];
   for (int axis = 0; axis < rank; axis++) {
     const int level = plan->levels - 1 - (axis - own);
     const int place =
