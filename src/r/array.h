@@ -62,11 +62,11 @@ void bw_r_plain_shape(SEXP x, bw_layout *shape, SEXP *labels);
 /* Gives an R vector this shape and these labels, as dim and dimnames or as names. */
 void bw_r_plain_dress(SEXP x, const bw_layout *shape, SEXP labels);
 
-/* The names along one axis, or R_NilValue. */
 /* Gives axis `to` of `*labels`, made for `rank` axes when first needed, the names and the title
    that `axis` has in `from`. */
 void bw_r_labels_copy(SEXP *labels, int rank, int to, SEXP from, int axis);
 
+/* The names along one axis, or R_NilValue. */
 static inline SEXP bw_r_labels_at(SEXP labels, int axis) {
   return Rf_isNull(labels) ? R_NilValue : VECTOR_ELT(labels, axis);
 }
