@@ -41,6 +41,12 @@ print.batchwise_plan <- function(x, ...) {
 mapped_function <- function(.spec, .run, class, parameters = parameters_of(.spec$f)) {
   .explain <- FALSE
   .parameters <- names(parameters)
+  if (any(base::match(.parameters, mapped_names, 0L))) {
+    abort("argument", paste0(
+      "`f` cannot have an argument named `", intersect(.parameters, mapped_names)[1L],
+      "`, which batchwise uses. Rename it."
+    ))
+  }
   g <- as.function.default(c(parameters, mapped_body), environment())
   class(g) <- c(class, "function")
   g
@@ -53,6 +59,8 @@ mapped_function <- function(.spec, .run, class, parameters = parameters_of(.spec
 }
 
 mapped_body <- list(quote(.run(.spec, .arguments(.parameters, .spec, .frame()), .explain)))
+
+mapped_names <- all.names(mapped_body[[1L]])
 
 only_dots <- formals(function(...) NULL)
 

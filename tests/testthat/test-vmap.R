@@ -114,3 +114,13 @@ test_that("a kernel's name is as good as its function", {
   expect_identical(expect_refusal(vmap("divide")(1L, big_integer(1:0)), "domain")$index, 2L)
   expect_refusal(vmap("no_such_kernel"), "argument")
 })
+
+test_that("an argument that would hide one of the mapping's own names is refused", {
+  for (name in c(".explain", ".spec", ".run", ".parameters", ".arguments", ".frame")) {
+    f <- function(x) 1
+    names(formals(f)) <- name
+    expect_error(vmap(f), name, fixed = TRUE, class = "batchwise_error_argument")
+    expect_error(lift(f), name, fixed = TRUE, class = "batchwise_error_argument")
+  }
+  expect_identical(vmap(function(.x, spec) .x + spec)(1:2, 1L), 2:3)
+})
